@@ -1,0 +1,11 @@
+---
+requires_ansible: ">=2.19.0"
+action_groups:
+  gpu:
+    - metadata:
+        extend_group:
+          - kubernetes.core.k8s
+    - gpu_cleanup
+    - gpu_collect
+    - gpu_preflight
+    - kubevirt_gpu_vm
