@@ -1,0 +1,51 @@
+"""Run other programs without ever hanging on them."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+from typing import NamedTuple
+
+NOT_FOUND = 127
+TIMED_OUT = 124
+
+
+class Outcome(NamedTuple):
+    status: int
+    output: str
+
+
+def start(argv: list[str], cwd: str | None = None, env: dict[str, str] | None = None) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        argv,
+        cwd=cwd,
+        env={**os.environ, "LC_ALL": "C", **(env or {})},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    )
+
+
+def stop(process: subprocess.Popen[bytes]) -> None:
+    """Kill a process and its children."""
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    # A process stuck in a sick driver cannot be killed, so the wait is bounded.
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(5)
+
+
+def run(argv: list[str], timeout: float) -> Outcome:
+    try:
+        process = start(argv)
+    except OSError as error:
+        return Outcome(NOT_FOUND, f"{argv[0]}: {error.strerror}")
+    try:
+        output, _ = process.communicate(timeout=timeout)
+    except subprocess.TimeoutExpired:
+        stop(process)
+        return Outcome(TIMED_OUT, f"{argv[0]} did not answer within {timeout:g} s")
+    return Outcome(process.returncode, output.decode(errors="replace"))

@@ -1,0 +1,112 @@
+"""Follow the kernel log and the journal."""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import threading
+from collections import deque
+from collections.abc import Iterator
+
+from . import commands, kernel
+from .config import Config
+from .reporter import Reporter
+
+UNIT = "gpuproof-agent.service"
+WARNING = 4  # syslog priorities fall as they get more serious
+
+
+class KernelLog:
+    """Reads the kernel's own buffer from the start of this boot, so no Xid depends on journald."""
+
+    def __init__(self, config: Config, reporter: Reporter) -> None:
+        self.driver_lines: deque[str] = deque(maxlen=40)
+        self._path = config.path(config.kernel_log) if config.kernel_log else None
+        self._reporter = reporter
+
+    def run(self, done: threading.Event) -> None:
+        if self._path is None:
+            _note_unread(self._reporter, "kernel log: none is configured")
+            return
+        try:
+            with open(os.open(self._path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as log:
+                for line in _lines(log.fileno(), done):
+                    self._take(line)
+        except OSError as error:
+            _note_unread(self._reporter, f"kernel log: {error}")
+
+    def _take(self, line: str) -> None:
+        # "priority,sequence,time,flags;message", and indented lines of metadata after it.
+        prefix, _, message = line.partition(";")
+        priority = prefix.split(",")[0]
+        if not priority.isdigit():
+            return
+        message = message.replace("\\x0a", " ")
+        event = kernel.read_event(message)
+        if event:
+            self._reporter.fault(event.kind, [message], event.detail, event.address)
+        about_the_driver = kernel.is_about_the_driver(message)
+        if about_the_driver:
+            self.driver_lines.append(message)
+        if event or about_the_driver or int(priority) % 8 <= WARNING:
+            self._reporter.forward("kernel", message)
+
+
+def follow_journal(reporter: Reporter, done: threading.Event) -> None:
+    """Forward this boot's warnings, and all that NVIDIA's services say."""
+    try:
+        process = commands.start(["journalctl", "--boot", "--follow", "--lines=all", "--output=json"])
+    except OSError as error:
+        _note_unread(reporter, f"journal: {error}")
+        return
+    assert process.stdout
+    try:
+        for line in _lines(process.stdout.fileno(), done):
+            text = journal_text(line)
+            if text:
+                reporter.forward("journal", text)
+        if process.poll() is not None:
+            _note_unread(reporter, f"journal: journalctl ended with status {process.returncode}")
+    finally:
+        commands.stop(process)
+        process.stdout.close()
+
+
+def journal_text(line: str) -> str | None:
+    """Return a journal entry as text, unless it is routine or has reached the controller another way."""
+    try:
+        entry = json.loads(line)
+        name, message = str(entry.get("SYSLOG_IDENTIFIER", "")), entry.get("MESSAGE") or ""
+        if isinstance(message, list):  # journald gives text with control characters as bytes
+            message = bytes(message).decode(errors="replace")
+        serious = int(entry.get("PRIORITY", 6)) <= WARNING
+    except (ValueError, TypeError, AttributeError):
+        return None
+    if entry.get("_TRANSPORT") == "kernel" or entry.get("_SYSTEMD_UNIT") == UNIT:
+        return None
+    return f"{name}: {message}" if serious or "nvidia" in name or entry.get("UNIT") == UNIT else None
+
+
+def _lines(descriptor: int, done: threading.Event) -> Iterator[str]:
+    """Yield lines as they come. Once `done` is set, yield what is already waiting and stop."""
+    unfinished = b""
+    while True:
+        last_round = done.is_set()
+        try:
+            chunk = os.read(descriptor, 65536) if select.select([descriptor], [], [], 0.2)[0] else b""
+        except (BrokenPipeError, BlockingIOError):  # /dev/kmsg overwrote lines, and goes on after them
+            continue
+        *lines, unfinished = (unfinished[-65536:] + chunk).split(b"\n")
+        for line in lines:
+            yield line.decode(errors="replace")
+        if not chunk:
+            if last_round:
+                return
+            done.wait(0.3)
+
+
+def _note_unread(reporter: Reporter, reason: str) -> None:
+    with reporter.lock:
+        if reason not in reporter.summary.unread_logs:
+            reporter.summary.unread_logs.append(reason)

@@ -1,0 +1,105 @@
+"""Ask nvidia-smi for a sample, and read its CSV."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from . import commands
+
+TIMEOUT = 60
+
+# Every driver knows these.
+_BASIC_FIELDS = [
+    "timestamp",
+    "index",
+    "uuid",
+    "name",
+    "pci.bus_id",
+    "driver_version",
+    "utilization.gpu",
+    "memory.used",
+    "memory.total",
+    "temperature.gpu",
+    "power.draw",
+]
+# One unknown field refuses the whole query, so these are asked for only when the driver lists them.
+_FURTHER_FIELDS = [
+    "enforced.power.limit",
+    "temperature.memory",
+    "clocks.sm",
+    "clocks.mem",
+    "clocks_throttle_reasons.active",
+    "ecc.errors.corrected.volatile.total",
+    "ecc.errors.uncorrected.volatile.total",
+    "retired_pages.pending",
+    "remapped_rows.correctable",
+    "remapped_rows.uncorrectable",
+    "remapped_rows.pending",
+    "remapped_rows.failure",
+    "pcie.link.gen.current",
+    "pcie.link.gen.max",
+    "pcie.link.width.current",
+    "pcie.link.width.max",
+]
+# The header spells some fields differently from the query.
+_ALIASES = {
+    "clocks.current.sm": "clocks.sm",
+    "clocks.current.memory": "clocks.mem",
+    "clocks_event_reasons.active": "clocks_throttle_reasons.active",
+}
+_NUMBER = re.compile(r"(\d{1,15}(?:\.\d+)?)(?: ?(?:%|W|MiB|MHz))?")
+_MASK = re.compile(r"0x[0-9a-fA-F]{1,16}")
+_LOST = re.compile(r"requires reset|GPU is lost|Unable to determine the device handle", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: str
+    cells: dict[str, str]
+
+    def text(self, name: str) -> str:
+        return self.cells.get(name, "")
+
+    def number(self, name: str) -> float | None:
+        """The cell's value. None stands for every spelling of "missing"; it is never zero."""
+        cell = self.text(name)
+        if _MASK.fullmatch(cell):
+            return int(cell, 16)
+        match = _NUMBER.fullmatch(cell)
+        return float(match[1]) if match else None
+
+
+class Table(NamedTuple):
+    header: str
+    rows: list[Row]
+    other_lines: list[str]  # nvidia-smi prints its failures among the rows
+
+    def lost_gpu_lines(self) -> list[str]:
+        return [line for line in self.other_lines + [row.line for row in self.rows] if _LOST.search(line)]
+
+
+def read_csv(text: str) -> Table:
+    header, names, rows, others = "", [], [], []
+    for line in filter(str.strip, text.splitlines()):
+        cells = [cell.strip() for cell in line.split(",")]
+        if "index" in cells or "timestamp" in cells:
+            header, names = line, [_field_name(cell) for cell in cells]
+        elif len(cells) == len(names):
+            rows.append(Row(line, dict(zip(names, cells))))
+        else:
+            others.append(line)
+    return Table(header, rows, others)
+
+
+def supported_fields(help_text: str) -> list[str]:
+    return _BASIC_FIELDS + [name for name in _FURTHER_FIELDS if f'"{name}"' in help_text]
+
+
+def query_command() -> list[str]:
+    help_text = commands.run(["nvidia-smi", "--help-query-gpu"], TIMEOUT).output
+    return ["nvidia-smi", "--query-gpu=" + ",".join(supported_fields(help_text)), "--format=csv"]
+
+
+def _field_name(heading: str) -> str:
+    name = heading.split(" [")[0]
+    return _ALIASES.get(name, name)

@@ -1,0 +1,130 @@
+"""The agent's one way out: records to the sink, text to the guest's journal, the summary to disk."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import secrets
+import sys
+import threading
+import time
+from dataclasses import asdict
+from typing import Any
+
+from . import records
+from .config import Config
+from .summary import Summary
+from .text import plain
+
+# The console log is slow and rotates, so each source of log lines gets a burst and then a trickle.
+BURST_LINES = 200
+LINES_PER_SECOND = 0.5
+REMEMBERED_STARTS = 50
+
+
+class Reporter:
+    """Shared by all threads. Hold `lock` while changing `summary`."""
+
+    def __init__(self, config: Config) -> None:
+        self.lock = threading.RLock()
+        self.news = threading.Event()  # set when the summary should go out early
+        self._config = config
+        self._state_file = config.path(config.state_dir) / f"{config.run_id}.json"
+        self._start_id = secrets.token_hex(3)
+        self._sequence = 0
+        self._allowances: dict[str, tuple[float, float]] = {}
+        self.summary = self._restore()
+        self.summary.start_ids = [*self.summary.start_ids, self._start_id][-REMEMBERED_STARTS:]
+        self._origin = time.monotonic() - self.summary.elapsed
+
+    def now(self) -> float:
+        """Seconds that the agent has run, over all its starts."""
+        return round(time.monotonic() - self._origin, 2)
+
+    def enter(self, stage: str, activity: str) -> None:
+        with self.lock:
+            self.summary.elapsed = self.now()
+            self.summary.stage, self.summary.activity = stage, activity
+            self.say("agent", activity)
+            self.publish()
+
+    def milestone(self, name: str) -> None:
+        with self.lock:
+            self.summary.milestones.setdefault(name, self.now())
+
+    def fault(self, kind: str, evidence: list[str], detail: str = "", subject: str = "") -> None:
+        lines = [plain(line) for line in evidence if line.strip()]
+        with self.lock:
+            if self.summary.final:
+                return
+            self.summary.elapsed = self.now()
+            if self.summary.add_fault(kind, lines, detail, subject).count == 1:
+                self.say("fault", f"{kind}: {' | '.join(lines)}")
+                self.news.set()
+
+    def say(self, source: str, text: str) -> None:
+        """Log a line of our own: to the controller, and by stderr to the guest's journal."""
+        if self.forward(source, text):
+            with contextlib.suppress(OSError):
+                print(f"{source}: {plain(text)}", file=sys.stderr, flush=True)
+
+    def forward(self, source: str, text: str) -> bool:
+        """Send a log line to the controller, unless its source is flooding."""
+        with self.lock:
+            now = self.now()
+            left, then = self._allowances.get(source, (BURST_LINES, now))
+            left = min(BURST_LINES, left + (now - then) * LINES_PER_SECOND)
+            allowed = left >= 1
+            self._allowances[source] = (left - allowed, now)
+            if allowed:
+                self.record("log", {"source": source, "text": plain(text)})
+            elif not self.summary.final:
+                self.summary.dropped_log_lines += 1
+            return allowed
+
+    def publish(self) -> None:
+        with self.lock:
+            # A final summary never changes, so that its repeats can mend each other.
+            if not self.summary.final:
+                self.summary.elapsed = self.now()
+            document = asdict(self.summary)
+            with contextlib.suppress(OSError):  # a full disk must not silence the console too
+                self._save(document)
+            for part in records.pack(document):
+                self.record("summary", part)
+
+    def record(self, kind: str, payload: dict[str, Any]) -> None:
+        with self.lock:
+            self._sequence += 1
+            line = records.encode(records.Record(self._config.run_id, self._start_id, self._sequence, kind, payload))
+            try:
+                self._write(line + "\n")
+            except OSError as error:
+                print(f"agent: cannot write a record: {error}", file=sys.stderr, flush=True)
+
+    def _write(self, line: str) -> None:
+        sinks = [self._config.path(sink) for sink in self._config.sinks]
+        if not sinks:
+            print(line, end="", flush=True)
+            return
+        # Opened anew each time: a getty that starts on the port hangs up earlier descriptors.
+        sink = next((path for path in sinks if path.exists()), sinks[-1])
+        with open(os.open(sink, os.O_WRONLY | os.O_APPEND | os.O_NOCTTY), "w", encoding="ascii") as port:
+            port.write(line)
+
+    def _save(self, document: dict[str, Any]) -> None:
+        self._state_file.parent.mkdir(parents=True, exist_ok=True)
+        draft = self._state_file.with_suffix(".new")
+        with draft.open("w", encoding="ascii") as file:
+            json.dump(document, file)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self._state_file)
+
+    def _restore(self) -> Summary:
+        try:
+            return Summary.from_dict(json.loads(self._state_file.read_text(encoding="ascii")))
+        except (OSError, ValueError):
+            # Lost state is not hidden: the controller sees a start that this summary does not list.
+            return Summary()

@@ -1,0 +1,108 @@
+"""Sample nvidia-smi and fold each sample into the summary."""
+
+from __future__ import annotations
+
+import threading
+import time
+
+from . import commands, nvidia_smi
+from .reporter import Reporter
+from .summary import Gpu, Streak
+
+_GAUGES = {
+    "utilization": "utilization.gpu",
+    "memory": "memory.used",
+    "memory_total": "memory.total",
+    "temperature": "temperature.gpu",
+    "memory_temperature": "temperature.memory",
+    "power": "power.draw",
+    "power_limit": "enforced.power.limit",
+    "clock": "clocks.sm",
+    "link_generation": "pcie.link.gen.current",
+    "link_generation_max": "pcie.link.gen.max",
+    "link_width": "pcie.link.width.current",
+    "link_width_max": "pcie.link.width.max",
+}
+_COUNTERS = {
+    "ecc_corrected": "ecc.errors.corrected.volatile.total",
+    "ecc_uncorrected": "ecc.errors.uncorrected.volatile.total",
+    "rows_remapped_correctable": "remapped_rows.correctable",
+    "rows_remapped_uncorrectable": "remapped_rows.uncorrectable",
+}
+_FLAGS = ("retired_pages.pending", "remapped_rows.pending", "remapped_rows.failure")
+# Bits of the slowdown mask. The software power cap (0x4) is normal under load and is left out.
+_SLOWDOWNS = {"thermal": 0x20 | 0x40, "power_brake": 0x80, "hardware": 0x8}
+
+
+def identify(index: int, row: nvidia_smi.Row) -> Gpu:
+    return Gpu(index, row.text("uuid"), row.text("name"), row.text("driver_version"), row.text("pci.bus_id"))
+
+
+def add_sample(gpu: Gpu, row: nvidia_smi.Row, now: float, loaded: bool) -> None:
+    """Fold one row in. Only error counts are taken from an idle GPU, whose link and clocks drop."""
+    for name, column in _COUNTERS.items():
+        value = row.number(column)
+        if value is not None:
+            # A reset of the counter must not cancel an earlier rise.
+            gpu.rises[name] = gpu.rises.get(name, 0) + max(0, value - gpu.counters.get(name, value))
+            gpu.counters[name] = value
+    gpu.flags += [flag for flag in _FLAGS if row.text(flag) == "Yes" and flag not in gpu.flags]
+
+    for name, holds in _conditions(row).items():
+        gpu.streaks.setdefault(name, Streak()).add(holds and loaded, now)
+    if not loaded:
+        return
+    for name, column in _GAUGES.items():
+        gpu.measure(name, row.number(column))
+    percent = row.number("utilization.gpu")
+    if percent is not None:
+        key = str(min(100, int(percent)))
+        gpu.utilization[key] = gpu.utilization.get(key, 0) + 1
+
+
+def _conditions(row: nvidia_smi.Row) -> dict[str, bool]:
+    conditions = {}
+    mask = row.number("clocks_throttle_reasons.active")
+    if mask is not None:
+        conditions = {name: bool(int(mask) & bits) for name, bits in _SLOWDOWNS.items()}
+    for name, column in (("link_generation", "pcie.link.gen"), ("link_width", "pcie.link.width")):
+        current, best = row.number(f"{column}.current"), row.number(f"{column}.max")
+        if current is not None and best is not None:
+            conditions[name] = current < best
+    return conditions
+
+
+class Sampler:
+    def __init__(self, reporter: Reporter, command: list[str]) -> None:
+        self.loaded: set[int] = set()  # GPUs that are past their warm-up; the load keeps it current
+        self._reporter = reporter
+        self._command = command
+
+    def run(self, interval: float, done: threading.Event) -> None:
+        while True:
+            began = time.monotonic()
+            self.sample()
+            if done.wait(max(0.1, interval - (time.monotonic() - began))):
+                return
+
+    def sample(self) -> None:
+        reporter = self._reporter
+        loaded = set(self.loaded)
+        outcome = commands.run(self._command, nvidia_smi.TIMEOUT)
+        table = nvidia_smi.read_csv(outcome.output)
+        rows = {row.text("pci.bus_id"): row for row in table.rows}
+        with reporter.lock:
+            if reporter.summary.final:
+                return
+            loaded &= self.loaded  # under load from before the query until after it
+            for row in table.rows:
+                reporter.record("sample", {"row": row.line[:1000]})
+            for gpu in reporter.summary.gpus:
+                if gpu.bus_id in rows:
+                    add_sample(gpu, rows[gpu.bus_id], reporter.now(), gpu.index in loaded)
+            missing = [gpu.bus_id for gpu in reporter.summary.gpus if gpu.bus_id not in rows]
+            if table.lost_gpu_lines():
+                reporter.fault("gpu-lost", table.lost_gpu_lines())
+            elif outcome.status or missing:
+                unlisted = [f"no row for GPU {bus_id}" for bus_id in missing]
+                reporter.fault("sample-failed", [*table.other_lines, f"exit status {outcome.status}", *unlisted])
