@@ -1,0 +1,10 @@
+---
+- name: Judge a run that is going on or finished
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Run the gpu_compute role
+      ansible.builtin.import_role:
+        name: gpuproof.core.gpu_compute
+        tasks_from: collect
+        rolespec_validate: false  # the role checks its variables itself, after withdrawing the last result

@@ -1,0 +1,10 @@
+---
+- name: Check that the cluster can run a GPU VM
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Run the gpu_compute role
+      ansible.builtin.import_role:
+        name: gpuproof.core.gpu_compute
+        tasks_from: preflight
+        rolespec_validate: false  # the role checks its variables itself, after withdrawing the last result

@@ -1,0 +1,70 @@
+"""The role's first step: withdraw the previous result, then check the variables."""
+
+from __future__ import annotations
+
+import difflib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ansible.errors import AnsibleError
+
+from ..module_utils._data import Object
+from ..module_utils._findings.model import Finding, Stop, finding
+from ..module_utils._report.folder import RESULT, write_json
+from ..module_utils._results import result
+from ..module_utils._settings.check import invalid, parse
+from ..module_utils._settings.specs import MODULE_SETTINGS, declarations
+from ..module_utils._settings.table import Settings
+from ..module_utils._steps.edge import task_result
+from ..plugin_utils._action import ControllerAction
+
+_VARIABLES = [f"gpu_{name}" for name in declarations()]
+
+
+class ActionModule(ControllerAction):
+    def act(self, task_vars: dict[str, Any]) -> Object:
+        _, args = self.validate_argument_spec(
+            {"kind": {"choices": ["stress", "preflight", "cleanup"], "required": True}}
+        )
+        outcome: Object = {}
+
+        def step() -> Object:
+            results_dir = str(Path(parse(self._given(task_vars, ["gpu_results_dir"])).results_dir).absolute())
+            if args["kind"] != "cleanup":
+                outcome["result_file"] = str(Path(results_dir, RESULT))
+                withdrawn = result.document(args["kind"], [finding("run-interrupted", "playbook")])
+                write_json(Path(outcome["result_file"]), withdrawn)
+            settings = parse({**self._given(task_vars, _VARIABLES), "results_dir": results_dir})
+            return {"findings": _misspelt(task_vars), **_options(settings)}
+
+        return task_result(step) | outcome
+
+    def _given(self, task_vars: dict[str, Any], variables: list[str]) -> Object:
+        given = {}
+        for variable in filter(task_vars.__contains__, variables):
+            try:
+                given[variable.removeprefix("gpu_")] = self._templar.template(task_vars[variable])
+            except AnsibleError as error:
+                raise Stop(invalid(variable, f"{variable} cannot be worked out: {error}")) from error
+        return given
+
+
+def _options(settings: Settings) -> Object:
+    values = {**asdict(settings), "thresholds": settings.chosen_thresholds}
+    # Modules run in the playbook's folder, and the user meant their own.
+    values["kubeconfig"] = settings.kubeconfig and str(Path(settings.kubeconfig).absolute())
+    options = {
+        module: {name: values[name] for name in (*names, "kubeconfig", "context") if values[name] is not None}
+        for module, names in MODULE_SETTINGS.items()
+    }
+    return {"settings": values, "options": options}
+
+
+def _misspelt(task_vars: dict[str, Any]) -> list[Finding]:
+    strangers = [name for name in task_vars if name.startswith("gpu_") and name not in _VARIABLES]
+    return [
+        finding("setting-unknown", f"setting/{name}", f"{name} is not a setting.", fix=f"Did you mean {meant}?")
+        for name in strangers
+        for meant in difflib.get_close_matches(name, _VARIABLES, n=1, cutoff=0.85)
+    ]

@@ -1,0 +1,18 @@
+"""The modules' shared options, documented from the settings table."""
+
+from __future__ import annotations
+
+import json
+
+from ..module_utils._settings.specs import MODULE_SETTINGS, documentation
+
+
+def _fragment(module: str) -> str:
+    return json.dumps({"options": documentation(MODULE_SETTINGS[module])})
+
+
+class ModuleDocFragment:
+    GPU_CLEANUP = _fragment("gpu_cleanup")
+    GPU_COLLECT = _fragment("gpu_collect")
+    GPU_PREFLIGHT = _fragment("gpu_preflight")
+    KUBEVIRT_GPU_VM = _fragment("kubevirt_gpu_vm")

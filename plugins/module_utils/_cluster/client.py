@@ -1,0 +1,181 @@
+"""The one interface to Kubernetes: plain data in and out, a timeout on every request."""
+
+from __future__ import annotations
+
+import getpass
+import json
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from .._data import Object, dig
+from .._findings.model import Finding, finding
+from . import connection, kinds
+from .kinds import Kind
+
+FALLBACK_NAMESPACE = "gpuproof"
+TIMEOUT = (5, 30)  # to connect, to read
+PAGE = 500
+RETRY_PAUSES = (0.5, 1, 2)
+_METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+
+
+class ApiError(Exception):
+    def __init__(self, request: str, status: int, message: str) -> None:
+        super().__init__(f"{request}: {message}")
+        self.status = status  # 0 when there was no answer
+        self.message = message
+
+    @property
+    def transient(self) -> bool:
+        return self.status in (0, 429) or self.status >= 500
+
+    def finding(self) -> Finding:
+        if self.status == 401:
+            return finding("cluster-unauthorized", "cluster", evidence=[str(self)])
+        return finding("cluster-unreachable" if self.transient else "request-refused", "cluster", evidence=[str(self)])
+
+
+@contextmanager
+def tolerating(*statuses: int) -> Iterator[None]:
+    """Skip the rest of the block if the server answers with one of these."""
+    try:
+        yield
+    except ApiError as error:
+        if error.status not in statuses:
+            raise
+
+
+class Cluster:
+    def __init__(self, params: Mapping[str, Any]) -> None:
+        self._auth = connection.auth_options(params)
+        self.reconnect()
+
+    def reconnect(self) -> None:
+        """Read the credentials again, which picks up a renewed token."""
+        self._client = connection.connect(self._auth)
+
+    @cached_property
+    def user(self) -> str:
+        """Who the cluster takes us for or, before Kubernetes 1.28, the local user."""
+        with tolerating(403, 404):
+            review = self.create(
+                kinds.SELF_REVIEW, {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
+            )
+            return str(dig(review, "status", "userInfo", "username"))
+        return getpass.getuser()
+
+    @cached_property
+    def default_namespace(self) -> str:
+        namespace = connection.context_namespace(self._auth)
+        if not namespace and self.user.startswith("system:serviceaccount:"):
+            return self.user.split(":")[2]
+        return namespace or FALLBACK_NAMESPACE
+
+    def get(self, kind: Kind, namespace: str | None, name: str, metadata_only: bool = False) -> Object | None:
+        headers = {"Accept": _METADATA_ONLY} if metadata_only else {}
+        with tolerating(404):
+            return self._json("get", kind.path(namespace, name), headers=headers)
+        return None
+
+    def each(self, kind: Kind, namespace: str | None = None, **selectors: str) -> Iterator[Object]:
+        """List a page at a time, so that a large cluster is never in memory whole."""
+        query: dict[str, Any] = {"limit": PAGE, **selectors}
+        while True:
+            page = self._json("get", kind.path(namespace), query)
+            yield from page.get("items") or []
+            query["continue"] = dig(page, "metadata", "continue")
+            if not query["continue"]:
+                return
+
+    def find(self, kind: Kind, namespace: str | None = None, **selectors: str) -> list[Object]:
+        """List a small collection. A kind that the cluster does not have has no objects."""
+        with tolerating(404):
+            return list(self.each(kind, namespace, **selectors))
+        return []
+
+    def create(self, kind: Kind, body: Object, dry_run: bool = False) -> Object:
+        # Without strict validation, a misspelt field is dropped with only a warning.
+        query = {"fieldValidation": "Strict", "fieldManager": "gpuproof", **({"dryRun": "All"} if dry_run else {})}
+        return self._json("post", kind.path(dig(body, "metadata", "namespace")), query, body)
+
+    def annotate(self, kind: Kind, item: Object, annotations: dict[str, str]) -> None:
+        metadata = item["metadata"]
+        patch = {"metadata": {"uid": metadata["uid"], "annotations": annotations}}
+        path = kind.path(metadata["namespace"], metadata["name"])
+        self._request("patch", path, body=patch, content_type="application/merge-patch+json")
+
+    def delete(self, kind: Kind, item: Object, dry_run: bool = False) -> None:
+        """Delete exactly this object, and never a newer one of its name."""
+        metadata = item["metadata"]
+        options: Object = {"preconditions": {"uid": metadata["uid"]}, "propagationPolicy": "Background"}
+        if dry_run:
+            options["dryRun"] = ["All"]  # with a body, the server ignores the query's options
+        with tolerating(404, 409):
+            self._request("delete", kind.path(metadata["namespace"], metadata["name"]), body=options)
+
+    def log(self, pod: Object, container: str, **query: Any) -> str:
+        path = kinds.POD.path(pod["metadata"]["namespace"], pod["metadata"]["name"]) + "/log"
+        return self._request("get", path, {"container": container, **query}).decode(errors="replace")
+
+    def may(self, verb: str, group: str, resource: str, namespace: str | None) -> bool:
+        plural, _, subresource = resource.partition("/")
+        attributes = {
+            "verb": verb,
+            "group": group,
+            "resource": plural,
+            "subresource": subresource,
+            "namespace": namespace,
+        }
+        review = {"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview"}
+        answer = self.create(kinds.ACCESS_REVIEW, {**review, "spec": {"resourceAttributes": attributes}})
+        return bool(dig(answer, "status", "allowed"))
+
+    def _json(
+        self,
+        method: str,
+        path: str,
+        query: Object | None = None,
+        body: Object | None = None,
+        headers: Object | None = None,
+    ) -> Object:
+        answer: Object = json.loads(self._request(method, path, query, body, header_params=headers or {}))
+        return answer
+
+    def _request(
+        self, method: str, path: str, query: Object | None = None, body: Object | None = None, **extra: Any
+    ) -> bytes:
+        pauses = iter(RETRY_PAUSES)
+        while True:
+            try:
+                return self._send(method, path, query or {}, body, extra)
+            except ApiError as error:
+                pause = next(pauses, None)
+                # A write that got no clear answer may have happened, so only a 429 repeats it.
+                if pause is None or not (error.status == 429 or (error.transient and method == "get")):
+                    raise
+                time.sleep(pause)
+
+    def _send(self, method: str, path: str, query: Object, body: Object | None, extra: Object) -> bytes:
+        from kubernetes.client.rest import ApiException
+        from urllib3.exceptions import HTTPError
+
+        request = f"{method.upper()} {path}"
+        try:
+            response = self._client.request(
+                method, path, body, query_params=list(query.items()), serialize=False, _request_timeout=TIMEOUT, **extra
+            )
+            return bytes(response.data)
+        except ApiException as error:
+            raise ApiError(request, error.status or 0, _server_message(error)) from None
+        except (HTTPError, OSError) as error:
+            raise ApiError(request, 0, str(error)) from None
+
+
+def _server_message(error: Any) -> str:
+    try:
+        return str(json.loads(error.body)["message"])
+    except (TypeError, ValueError, KeyError):
+        return f"HTTP {error.status} {error.reason}"

@@ -1,0 +1,40 @@
+"""The kinds of object that gpuproof uses. Knowing their paths saves a round of API discovery."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+from urllib.parse import quote
+
+
+class Kind(NamedTuple):
+    group: str
+    version: str
+    plural: str
+
+    def path(self, namespace: str | None = None, name: str | None = None) -> str:
+        root = f"/apis/{self.group}/{self.version}" if self.group else f"/api/{self.version}"
+        parts = [*(["namespaces", namespace] if namespace else []), self.plural, *([name] if name else [])]
+        return "/".join([root, *(quote(part, safe="") for part in parts)])
+
+
+EVENT = Kind("", "v1", "events")
+LIMIT_RANGE = Kind("", "v1", "limitranges")
+NAMESPACE = Kind("", "v1", "namespaces")
+NODE = Kind("", "v1", "nodes")
+POD = Kind("", "v1", "pods")
+PVC = Kind("", "v1", "persistentvolumeclaims")
+QUOTA = Kind("", "v1", "resourcequotas")
+SECRET = Kind("", "v1", "secrets")
+STORAGE_CLASS = Kind("storage.k8s.io", "v1", "storageclasses")
+ACCESS_REVIEW = Kind("authorization.k8s.io", "v1", "selfsubjectaccessreviews")
+SELF_REVIEW = Kind("authentication.k8s.io", "v1", "selfsubjectreviews")
+
+KUBEVIRT = Kind("kubevirt.io", "v1", "kubevirts")
+VM = Kind("kubevirt.io", "v1", "virtualmachines")
+VMI = Kind("kubevirt.io", "v1", "virtualmachineinstances")
+HYPERCONVERGED_V1 = Kind("hco.kubevirt.io", "v1", "hyperconvergeds")
+HYPERCONVERGED_V1BETA1 = Kind("hco.kubevirt.io", "v1beta1", "hyperconvergeds")
+CDI = Kind("cdi.kubevirt.io", "v1beta1", "cdis")
+DATA_SOURCE = Kind("cdi.kubevirt.io", "v1beta1", "datasources")
+DATA_VOLUME = Kind("cdi.kubevirt.io", "v1beta1", "datavolumes")
+CLUSTER_POLICY = Kind("nvidia.com", "v1", "clusterpolicies")

@@ -1,0 +1,102 @@
+"""Read a run's objects."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from .._data import Object, dig
+from .._manifests.run import Run
+from .._results.start import Sighting
+from . import kinds
+from .client import ApiError, Cluster, tolerating
+
+T = TypeVar("T")
+
+_PROVISIONING = "kubevirt.io/ephemeral-provisioning"
+
+
+def look(cluster: Cluster, run: Run) -> Sighting:
+    """Only a VM that is not running costs more than three requests."""
+    vm = cluster.get(kinds.VM, run.namespace, run.name)
+    current = Run.of(vm) if vm else None
+    if vm is None or current is None or current.id != run.id:
+        return Sighting(None)
+    seen = Sighting(vm)
+    vmi = cluster.get(kinds.VMI, run.namespace, run.name)
+    # The instance of the run that this one replaced may not have gone yet.
+    if vmi and vm["metadata"]["uid"] in [owner["uid"] for owner in dig(vmi, "metadata", "ownerReferences", default=[])]:
+        seen.vmi = vmi
+        selector = f"kubevirt.io=virt-launcher,kubevirt.io/created-by={vmi['metadata']['uid']}"
+        for pod in cluster.find(kinds.POD, run.namespace, labelSelector=selector):
+            if _PROVISIONING in dig(pod, "metadata", "annotations", default={}):
+                seen.provisioning_pod = pod
+            else:
+                seen.pod = pod
+    if seen.phase != "Running" or seen.ended:
+        _look_closer(cluster, run, seen)
+    return seen
+
+
+def _look_closer(cluster: Cluster, run: Run, seen: Sighting) -> None:
+    claims: list[Object] = []
+    if dig(seen.vm, "spec", "dataVolumeTemplates") and not seen.pod:
+        seen.data_volume = _if_allowed(lambda: cluster.get(kinds.DATA_VOLUME, run.namespace, run.object_name))
+        claims = list(filter(None, [_if_allowed(lambda: cluster.get(kinds.PVC, run.namespace, run.object_name))]))
+        # With volume populators, the importer fills a twin that is named after the claim's uid.
+        names = {run.object_name, *(f"prime-{claim['metadata']['uid']}" for claim in claims)}
+        for pod in cluster.find(kinds.POD, run.namespace, labelSelector="app=containerized-data-importer"):
+            if names & {
+                dig(volume, "persistentVolumeClaim", "claimName") for volume in dig(pod, "spec", "volumes", default=[])
+            }:
+                seen.importer = pod
+    # By uid: the VM, its instance and earlier runs all have one name.
+    uids = {item["metadata"]["uid"] for item in (*objects(seen), *claims)}
+    warnings = _if_allowed(lambda: cluster.find(kinds.EVENT, run.namespace, fieldSelector="type=Warning")) or []
+    seen.warnings = [event for event in warnings if dig(event, "involvedObject", "uid") in uids]
+
+    # The Event stays when the Secret arrives late, so ask whether it is missing still.
+    for name in set(re.findall(r'secret "([-a-z0-9.]+)" not found', " ".join(seen.events("FailedMount")))):
+        if _is_missing(cluster, run.namespace, name):
+            seen.missing_secrets.append(name)
+    if seen.events("SyncFailed"):
+        for kubevirt in _if_allowed(lambda: cluster.find(kinds.KUBEVIRT)) or []:
+            seen.overcommit = (
+                dig(kubevirt, "spec", "configuration", "developerConfiguration", "memoryOvercommit") or 100
+            )
+
+
+def objects(seen: Sighting) -> list[Object]:
+    return list(filter(None, (seen.vm, seen.vmi, seen.pod, seen.provisioning_pod, seen.data_volume, seen.importer)))
+
+
+def all_events(cluster: Cluster, run: Run, seen: Sighting) -> list[Object]:
+    selectors = [f"involvedObject.uid={item['metadata']['uid']}" for item in objects(seen)]
+    return (
+        _if_allowed(lambda: [e for s in selectors for e in cluster.find(kinds.EVENT, run.namespace, fieldSelector=s)])
+        or []
+    )
+
+
+def side_logs(cluster: Cluster, seen: Sighting) -> dict[str, str]:
+    """The logs, other than the console's, that explain a failed start, by file name."""
+    logs = {}
+    for pod, container in ((seen.pod, "compute"), (seen.importer, "importer")):
+        if pod:
+            try:
+                logs[f"{container}.log"] = cluster.log(pod, container, tailLines=2000)
+            except ApiError as error:
+                logs[f"{container}.log"] = f"not available: {error}\n"
+    return logs
+
+
+def _is_missing(cluster: Cluster, namespace: str, secret: str) -> bool:
+    return _if_allowed(lambda: cluster.get(kinds.SECRET, namespace, secret, metadata_only=True) is None) or False
+
+
+def _if_allowed(read: Callable[[], T]) -> T | None:
+    """For what only improves a diagnosis."""
+    with tolerating(403):
+        return read()
+    return None

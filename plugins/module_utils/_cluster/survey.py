@@ -1,0 +1,154 @@
+"""Read what preflight needs. What the user may not read is noted, and never taken for missing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from .._data import Object, dig, name_of
+from .._preflight import devices, operands
+from .._preflight.namespace import RIGHTS
+from .._preflight.snapshot import Holder, Node, Snapshot, Unread
+from .._settings.table import Settings
+from . import kinds
+from .client import ApiError, Cluster
+from .kinds import Kind
+
+T = TypeVar("T")
+
+LOGGED_NODES = 5
+LIVE_PODS = "status.phase!=Succeeded,status.phase!=Failed,spec.nodeName!="
+
+
+def survey(cluster: Cluster, settings: Settings) -> Snapshot:
+    snapshot = Snapshot(settings.namespace or cluster.default_namespace, settings.owner or cluster.user)
+    reader = _Reader(cluster, snapshot)
+    reader.operators()
+    reader.nodes(settings)
+    reader.namespace(settings)
+    if not settings.image:
+        reader.storage(settings)
+    return snapshot
+
+
+class _Reader:
+    def __init__(self, cluster: Cluster, snapshot: Snapshot) -> None:
+        self._cluster = cluster
+        self._snapshot = snapshot
+
+    def operators(self) -> None:
+        snapshot = self._snapshot
+        snapshot.kubevirts = self._list("KubeVirt's health and allow-list", kinds.KUBEVIRT)
+        for kind in (kinds.HYPERCONVERGED_V1, kinds.HYPERCONVERGED_V1BETA1):
+            found = self._list("the HyperConverged resource, if there is one", kind)
+            if found != []:
+                snapshot.hyperconverged = found[0] if found else None
+                break
+        policies = self._list("the GPU Operator, if there is one", kinds.CLUSTER_POLICY) or []
+        snapshot.policy = min(policies, key=lambda policy: policy["metadata"]["creationTimestamp"], default=None)
+
+    def nodes(self, settings: Settings) -> None:
+        def read_nodes() -> list[Node]:
+            return [Node.of(node) for node in self._cluster.each(kinds.NODE)]
+
+        nodes = self._snapshot.nodes = self._allowed("the nodes and their GPUs", "list", kinds.NODE, None, read_nodes)
+        if nodes:
+            known = self._allowed("which GPUs are free", "list", kinds.POD, None, lambda: self._pods(nodes))
+            self._snapshot.holders_known = bool(known)
+            self._operand_logs(nodes, settings)
+
+    def namespace(self, settings: Settings) -> None:
+        cluster, snapshot, name = self._cluster, self._snapshot, self._snapshot.namespace
+        snapshot.denied = [right for right in RIGHTS if not cluster.may(*right, name)]
+        found = self._get("whether the namespace exists", kinds.NAMESPACE, None, name)
+        if found == {}:
+            snapshot.namespace_state = "Missing"
+            snapshot.may_create_namespace = cluster.may("create", "", "namespaces", None)
+        elif found:
+            snapshot.namespace_state = dig(found, "status", "phase")
+        for secret in filter(None, (settings.image_pull_secret, settings.disk_secret)):
+            if self._get(f"whether the Secret {secret} exists", kinds.SECRET, name, secret) == {}:
+                snapshot.missing_secrets.append(secret)
+        snapshot.vm = self._get("whether the name is free", kinds.VM, name, settings.name) or None
+        snapshot.vmi = self._get("whether the name is free", kinds.VMI, name, settings.name) or None
+        snapshot.quotas = self._list("the namespace's quotas", kinds.QUOTA, name) or []
+        snapshot.limit_ranges = self._list("the namespace's limit ranges", kinds.LIMIT_RANGE, name) or []
+
+    def storage(self, settings: Settings) -> None:
+        snapshot = self._snapshot
+        snapshot.cdis = self._list("CDI and its importer's tolerations", kinds.CDI)
+        snapshot.storage_classes = self._list("the storage class", kinds.STORAGE_CLASS)
+        reference = settings.disk_datasource or settings.disk_pvc
+        if reference:
+            namespace, _, name = reference.rpartition("/")
+            kind = kinds.DATA_SOURCE if settings.disk_datasource else kinds.PVC
+            snapshot.disk_source = self._get("the disk's source", kind, namespace or snapshot.namespace, name)
+
+    def _pods(self, nodes: list[Node]) -> bool:
+        """Keep only what counts of each pod."""
+        wanted = {node.name: node for node in nodes}
+        for pod in self._cluster.each(kinds.POD, fieldSelector=LIVE_PODS):
+            node = wanted.get(pod["spec"]["nodeName"])
+            if node:
+                node.holders.append(Holder.of(pod))
+                if operand := operands.operand_of(pod):
+                    metadata = {key: pod["metadata"][key] for key in ("name", "namespace")}
+                    node.operands[operand] = {"metadata": metadata, "status": pod.get("status", {})}
+        return True
+
+    def _operand_logs(self, nodes: list[Node], settings: Settings) -> None:
+        snapshot = self._snapshot
+        working = {node.name for d in devices.known_devices(snapshot) if d.kind == settings.mode for node in d.nodes}
+        troubled = [
+            node
+            for node in nodes
+            if settings.node in (None, node.name)
+            and settings.node_selector.items() <= node.labels.items()
+            and devices.operator_mode(snapshot, node) == settings.mode
+            and (
+                node.name not in working
+                or node.labels.get(operands.VGPU_STATE) == "failed"
+                or not all(map(operands.is_ready, node.operands.values()))
+            )
+        ]
+        for node in troubled[:LOGGED_NODES]:
+            for pod in node.operands.values():
+                snapshot.operand_logs[name_of(pod)] = self._log(pod)
+
+    def _log(self, pod: Object) -> list[str]:
+        status = operands.telling_container(pod)
+        # Between a crash and the next try, the reason is in the previous container's log.
+        previous = bool(dig(status, "lastState", "terminated")) and not operands.is_ready(pod)
+        query = {"tailLines": 100, "limitBytes": 65536, "previous": str(previous).lower()}
+
+        def read() -> list[str]:
+            try:
+                return self._cluster.log(pod, status.get("name", ""), **query).splitlines()
+            except ApiError as error:
+                if error.status == 403:
+                    raise
+                return []  # it has not started, or its node is down; its status says so
+
+        logs = kinds.POD._replace(plural="pods/log")
+        return (
+            self._allowed("the logs of the GPU Operator's pods", "get", logs, pod["metadata"]["namespace"], read) or []
+        )
+
+    def _list(self, purpose: str, kind: Kind, namespace: str | None = None) -> list[Object] | None:
+        return self._allowed(purpose, "list", kind, namespace, lambda: self._cluster.find(kind, namespace))
+
+    def _get(self, purpose: str, kind: Kind, namespace: str | None, name: str) -> Object | None:
+        """Return {} for an object that does not exist. A Secret's contents are never fetched."""
+        bare = kind == kinds.SECRET
+        return self._allowed(
+            purpose, "get", kind, namespace, lambda: self._cluster.get(kind, namespace, name, bare) or {}
+        )
+
+    def _allowed(self, purpose: str, verb: str, kind: Kind, namespace: str | None, read: Callable[[], T]) -> T | None:
+        try:
+            return read()
+        except ApiError as error:
+            if error.status != 403:
+                raise
+            self._snapshot.unread.append(Unread(purpose, verb, kind.group, kind.plural, namespace, error.message))
+            return None

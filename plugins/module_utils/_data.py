@@ -1,0 +1,45 @@
+"""Helpers for Kubernetes objects as plain data."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from typing import Any
+
+Object = dict[str, Any]
+
+
+def dig(data: Any, *path: str, default: Any = None) -> Any:
+    for key in path:
+        data = data.get(key) if isinstance(data, dict) else None
+    return default if data is None else data
+
+
+def name_of(item: Object) -> str:
+    return str(item["metadata"]["name"])
+
+
+def labels_of(item: Object | None) -> dict[str, str]:
+    return dict(dig(item, "metadata", "labels", default={}))
+
+
+def condition(item: Object | None, kind: str, status: str | None = None) -> Object:
+    """The object's condition of that type (and status), or an empty one."""
+    conditions = dig(item, "status", "conditions", default=[])
+    return next((c for c in conditions if c.get("type") == kind and status in (None, c.get("status"))), {})
+
+
+def explanation(state: Object) -> str:
+    """A condition's, event's or container state's reason and message as one line."""
+    return ": ".join(str(state[key]) for key in ("reason", "message") if state.get(key))
+
+
+def container_statuses(pod: Object | None) -> list[Object]:
+    return [s for key in ("initContainerStatuses", "containerStatuses") for s in dig(pod, "status", key, default=[])]
+
+
+def timestamp(text: str) -> float:
+    return datetime.fromisoformat(text).timestamp()
+
+
+def iso_time(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -1,0 +1,14 @@
+"""Every finding that gpuproof can report. An id never changes once it is released."""
+
+from __future__ import annotations
+
+from . import of_cluster, of_guest, of_run, of_start
+
+SECTIONS = {
+    "Settings, connection and runs": of_run.ENTRIES,
+    "The cluster": of_cluster.ENTRIES,
+    "The VM": of_start.ENTRIES,
+    "The guest and its GPUs": of_guest.ENTRIES,
+}
+# In the order of the sections, which is the order in which findings are reported.
+CATALOGUE = {entry.id: entry for entries in SECTIONS.values() for entry in entries}

@@ -1,0 +1,87 @@
+"""Findings, and the verdict that follows from them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypedDict
+
+from .._agent.text import plain
+from .catalogue import CATALOGUE
+from .entry import FAIL, INCONCLUSIVE, INFO, WARNING
+
+ERROR = "error"
+PASS = "pass"
+EVIDENCE_LINES = 20
+
+_POSITION = {finding_id: position for position, finding_id in enumerate(CATALOGUE)}
+
+
+class Finding(TypedDict):
+    id: str
+    severity: str
+    points_at: str
+    subject: str
+    summary: str
+    evidence: list[str]
+    fix: str
+
+
+class Stop(Exception):
+    """Raised where work cannot go on. The edge of each module turns it into a result."""
+
+    def __init__(self, *findings: Finding) -> None:
+        super().__init__(findings[0]["summary"])
+        self.findings = list(findings)
+
+
+def finding(
+    finding_id: str,
+    subject: str,
+    summary: str | None = None,
+    evidence: Iterable[str] = (),
+    fix: str | None = None,
+    warning: bool = False,
+) -> Finding:
+    """Make a finding. The summary and the fix default to the catalogue's; `warning` softens an error."""
+    entry = CATALOGUE[finding_id]
+    severity = entry.effect if entry.effect in (WARNING, INFO) else WARNING if warning else ERROR
+    lines = [line for line in dict.fromkeys(plain(line, 700) for line in evidence) if line]
+    if len(lines) > EVIDENCE_LINES:
+        lines[EVIDENCE_LINES:] = [f"and {len(lines) - EVIDENCE_LINES} more"]
+    return Finding(
+        id=finding_id,
+        severity=severity,
+        points_at=entry.points_at,
+        subject=plain(subject),
+        # The catalogue's further sentences are for the manual.
+        summary=plain(summary or entry.meaning.split(". ")[0].rstrip(".") + ".", 700),
+        evidence=lines,
+        fix="\n".join(plain(line, 4000) for line in (fix or entry.fix).split("\n")),
+    )
+
+
+def errors(findings: Iterable[Finding]) -> list[Finding]:
+    return [item for item in findings if item["severity"] == ERROR]
+
+
+def softened(item: Finding) -> Finding:
+    return {**item, "severity": WARNING} if item["severity"] == ERROR else item
+
+
+def ordered(findings: Iterable[Finding]) -> list[Finding]:
+    """Without repeats, the worst first, and causes before their consequences."""
+    unique = {(item["id"], item["subject"], item["summary"]): item for item in findings}
+    return sorted(unique.values(), key=lambda item: (_weight(item), _POSITION[item["id"]]))
+
+
+def verdict(findings: Iterable[Finding], proven: bool) -> str:
+    """The only place that says "pass": it takes proof, and not just the absence of errors."""
+    effects = {CATALOGUE[item["id"]].effect for item in errors(findings)}
+    if FAIL in effects:
+        return FAIL
+    return PASS if proven and not effects else INCONCLUSIVE
+
+
+def _weight(item: Finding) -> int:
+    effect = CATALOGUE[item["id"]].effect if item["severity"] == ERROR else item["severity"]
+    return (FAIL, INCONCLUSIVE, WARNING, INFO).index(effect)

@@ -1,0 +1,114 @@
+"""Recognise kinds of fault in other programs' messages. In each table, the first match wins."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+Signatures = list[tuple[str, str]]
+
+_NO_IOMMU = (
+    r"(?:no|not get|not find|without an?|missing|failed to (?:get|read|find|open)) iommu[ _]?group"
+    r"|iommu_group\S* no such file|iommu (?:is )?(?:not enabled|disabled|not found|not supported)"
+    r"|support passthrough of host PCI devices"
+)
+
+# Logs of the GPU Operator's pods.
+OPERANDS: Signatures = [
+    ("iommu-off", _NO_IOMMU),
+    # The kernel refuses to bind vfio-pci to a device that has no IOMMU group.
+    ("iommu-off", r"write error: Invalid argument|vfio-pci\S*.*(?:invalid argument|error -22)"),
+    ("host-driver-blocks-vfio", r"not bound to .?vfio-pci.*driver: .?(?:nvidia|nouveau|nova)"),
+    ("vfio-not-bound", r"not bound to .?vfio-pci|modprobe.*vfio.pci"),
+    ("vgpu-without-mdev", r"no parent devices? found|(?:/sys/bus/mdev|mdev_bus|mdev_supported_types).*no such file"),
+]
+
+# Refusals to create the instance, the disk or the launcher pod.
+CREATION: Signatures = [
+    ("device-not-permitted", r"not permitted in permittedHostDevices"),
+    ("feature-gate-missing", r"feature gate (?:is not|must be) enabled"),
+    (
+        "limit-range-conflict",
+        r"(?:maximum|minimum) \S+ usage per|limit to request ratio|less than or equal to \S+ limit",
+    ),
+    ("quota-exceeded", r"(?:exceeded|failed) quota"),
+    ("pod-security", r"needs a privileged namespace|violates PodSecurity|security context constraint"),
+    ("clone-not-authorized", r"UnauthorizedDataVolumeCreate|insufficient permissions in clone source"),
+    ("vgpu-display-conflict", r"multiple displays with ramfb"),
+]
+
+# What the kubelet, libvirt, QEMU and VFIO say when a scheduled VM does not start.
+NODE: Signatures = [
+    ("iommu-group-not-viable", r"group \S+ is not viable|all devices within the iommu.group are bound"),
+    ("iommu-off", _NO_IOMMU),
+    ("locked-memory-limit", r"cannot limit locked memory|RLIMIT_MEMLOCK|VFIO_MAP_DMA.*(?:-12|cannot allocate memory)"),
+    ("vgpu-display-conflict", r"only one vgpu device can have .?ramfb"),
+    ("device-has-no-address", r"failed to create (?:GPU|generic) host-?devices|do not match the number of devices"),
+    (
+        "device-gone",
+        r"/sys/bus/(?:pci|mdev)/devices/\S+ no such (?:file|device)|no such host device|unknown PCI header type"
+        r"|device .?[0-9a-f]{4}:[0-9a-f:.]+.? (?:not found|does not exist)|invalid allocation request: unknown device",
+    ),
+    ("vfio-not-bound", r"not bound to .?vfio|/dev/vfio/\d+\S* no such file"),
+    ("topology-mismatch", r"TopologyAffinityError|SMTAlignmentError"),
+    ("device-allocation-failed", r"Allocate failed|UnexpectedAdmissionError"),
+    ("launcher-out-of-memory", r"OOMKill|oom-kill"),
+]
+
+# nvidia-smi and the kernel, when the guest's driver does not work.
+DRIVER: Signatures = [
+    ("gpu-bar-unassigned", r"PCI I/O region assigned to your NVIDIA device is invalid|BAR\d is 0M @"),
+    ("driver-blocked", r"probe routine was not called|driver: nouveau"),
+    ("driver-unsuitable", r"is not supported by|not supported by open|requires use of the NVIDIA open kernel"),
+    ("driver-version-mismatch", r"library version mismatch|API mismatch"),
+    ("gpu-lost", r"fallen off the bus"),
+]
+
+# The load tool's last words.
+TOOL: Signatures = [
+    ("fabric-not-ready", r"system not yet initiali[sz]ed|CUDA_ERROR_SYSTEM_NOT_READY"),
+    ("driver-version-mismatch", r"library version mismatch|forward compatibility was attempted|SYSTEM_DRIVER_MISMATCH"),
+    (
+        "tool-incompatible",
+        r"unsupported toolchain|no kernel image|load module|error while loading shared libraries"
+        r"|couldn't find compare kernel|GLIBC\w*_[\d.]+. not found|driver version is insufficient|Exec format error",
+    ),
+    ("nothing-compared", r"Low mem for result"),
+]
+
+# A pull or an import that fails like this will fail again, however often it is retried.
+_PERMANENT = (
+    r"not found|manifest unknown|name unknown|does not exist|unauthori[sz]ed|denied|forbidden|authentication required"
+    r"|no basic auth|invalid (?:reference|image)|InvalidImageName|ErrImageNeverPull|x509|\b40[134]\b"
+    r"|no matching manifest"
+    r"|larger than (?:the )?(?:reported )?available|too small|no space left|invalid format|HTTP response to HTTPS"
+)
+# A refusal like this says only that a component was busy or restarting.
+_TRANSIENT = (
+    r"failed calling webhook|connection refused|time(?:d )?out|deadline exceeded|too many requests|try again"
+    r"|object has been modified|Operation cannot be fulfilled|status unknown for quota|serviceaccount \S+ not found"
+    r"|already exists"
+)
+
+
+def recognise(signatures: Signatures, lines: Iterable[str]) -> tuple[str, str] | None:
+    """Return the id of the finding that the lines show, and the line that shows it."""
+    candidates = list(lines)
+    for finding_id, pattern in signatures:
+        for line in candidates:
+            if re.search(pattern, line, re.IGNORECASE):
+                return finding_id, line
+    return None
+
+
+def identify(signatures: Signatures, lines: Iterable[str], otherwise: str) -> str:
+    known = recognise(signatures, lines)
+    return known[0] if known else otherwise
+
+
+def is_permanent(message: str) -> bool:
+    return bool(re.search(_PERMANENT, message, re.IGNORECASE))
+
+
+def is_transient(message: str) -> bool:
+    return bool(re.search(_TRANSIENT, message, re.IGNORECASE))

@@ -1,0 +1,138 @@
+"""A run's identity and settings, as its VM records them, so that any machine can pick it up."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+import secrets
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from .._data import Object, dig, labels_of, name_of
+from .._findings.model import Finding, finding
+from .._settings.specs import DEFINING_SETTINGS
+from .._settings.table import Settings, Thresholds
+
+MANAGED_BY = "app.kubernetes.io/managed-by"
+OURS = f"{MANAGED_BY}=gpuproof"
+RUN_ID = "gpuproof.io/run-id"
+OWNER = "gpuproof.io/owner"
+SETTINGS = "gpuproof.io/settings"
+SETTINGS_HASH = "gpuproof.io/settings-hash"
+THRESHOLDS = "gpuproof.io/thresholds"
+FIRST_VMI = "gpuproof.io/first-vmi-uid"
+
+# Anyone who can see the VM can read its annotations, so these are recorded as digests.
+_DIGESTED = ("ssh_keys", "vm_patch", "disk_url")
+# The id becomes part of a path, and anyone who can edit the VM can change the label.
+_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    name: str
+    namespace: str
+    owner: str
+    settings: dict[str, Any]
+    thresholds: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def new(cls, settings: Settings, namespace: str, owner: str) -> Run:
+        run_id = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        return cls(run_id, settings.name, namespace, owner, recorded(settings), asdict(settings.thresholds))
+
+    @classmethod
+    def of(cls, vm: Object) -> Run | None:
+        """The run that a VM belongs to, or None if the VM is not ours."""
+        labels, notes = labels_of(vm), dig(vm, "metadata", "annotations", default={})
+        if labels.get(MANAGED_BY) != "gpuproof" or not _ID.fullmatch(labels.get(RUN_ID, "")):
+            return None
+        try:
+            settings, thresholds = dict(json.loads(notes[SETTINGS])), dict(json.loads(notes[THRESHOLDS]))
+            # Settings that are newer than the run had their defaults.
+            settings = {**recorded(Settings()), **settings}
+            return cls(labels[RUN_ID], name_of(vm), vm["metadata"]["namespace"], notes[OWNER], settings, thresholds)
+        except (KeyError, TypeError, ValueError):
+            return None
+
+    @property
+    def subject(self) -> str:
+        return f"vm/{self.namespace}/{self.name}"
+
+    @property
+    def object_name(self) -> str:
+        """The name of the run's Secret and of its disk. No two runs share one."""
+        return f"gpuproof-{self.id}"
+
+    @property
+    def endless(self) -> bool:
+        return not (self.settings["duration"] and self.settings["cycles"])
+
+    def labels(self) -> dict[str, str]:
+        return {MANAGED_BY: "gpuproof", RUN_ID: self.id}
+
+    def annotations(self) -> dict[str, str]:
+        return {
+            OWNER: self.owner,
+            SETTINGS: _canonical(self.settings),
+            SETTINGS_HASH: _digest(self.settings),
+            THRESHOLDS: _canonical(self.thresholds),
+        }
+
+    def thresholds_with(self, chosen: dict[str, Any]) -> Thresholds:
+        known = asdict(Thresholds())
+        return Thresholds(**{key: value for key, value in {**self.thresholds, **chosen}.items() if key in known})
+
+    def differences(self, settings: Settings) -> list[str]:
+        """Settings are compared, and not specs, because KubeVirt adds defaults to a spec."""
+        return [
+            f"gpu_{name}: the run has {_canonical(self.settings[name])}, and you asked for {_canonical(wanted)}"
+            for name, wanted in recorded(settings).items()
+            if wanted != self.settings[name] and not (name == "device_name" and wanted is None)
+        ]
+
+
+def recorded(settings: Settings) -> dict[str, Any]:
+    values = {name: getattr(settings, name) for name in DEFINING_SETTINGS}
+    return {name: _digest(value) if name in _DIGESTED and value else value for name, value in values.items()}
+
+
+def trespass(vm: Object, owner: str | None) -> Finding | None:
+    """Why `owner` may not change this VM, if they may not. With no owner, any run will do."""
+    run = Run.of(vm)
+    if run is None:
+        return _not_ours("vm", vm)
+    if owner not in (None, run.owner):
+        summary = f"The run {run.name} belongs to {run.owner}, and you are {owner}."
+        return finding("run-of-another-owner", run.subject, summary, [f"{OWNER}: {run.owner}"])
+    return None
+
+
+def conflict(vm: Object | None, vmi: Object | None, settings: Settings, owner: str) -> Finding | None:
+    """Why a run with these settings can neither go on with what has its name, nor replace it."""
+    if vm is None:  # an instance without a VM would keep ours from starting, unless it is our own on its way out
+        return _not_ours("vmi", vmi) if vmi and labels_of(vmi).get(MANAGED_BY) != "gpuproof" else None
+    run, refusal = Run.of(vm), trespass(vm, owner)
+    if refusal or run is None:
+        return refusal
+    if run.differences(settings) and not settings.replace:
+        summary = f"The run {run.name} already exists with other settings."
+        return finding("run-settings-differ", run.subject, summary, run.differences(settings))
+    return None
+
+
+def _not_ours(kind: str, item: Object) -> Finding:
+    subject = f"{kind}/{item['metadata']['namespace']}/{name_of(item)}"
+    summary = f"{subject} exists and was not created by gpuproof, so it is left alone."
+    return finding("name-taken", subject, summary, [f"it lacks the labels and annotations of a run, such as {OURS}"])
+
+
+def _canonical(value: object) -> str:
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), default=str)
+
+
+def _digest(value: object) -> str:
+    return "sha256:" + hashlib.sha256(_canonical(value).encode()).hexdigest()[:16]

@@ -1,0 +1,109 @@
+"""The cloud-init Secret: the agent, its configuration and its systemd unit."""
+
+from __future__ import annotations
+
+import base64
+import io
+import json
+import zipfile
+from dataclasses import asdict
+from importlib import resources
+
+# Importing main makes Ansible ship every file of the agent with the module.
+from .._agent import main as agent
+from .._agent.config import Config
+from .._agent.logs import UNIT
+from .._data import Object
+from .._settings.table import Settings
+from .run import Run
+
+AGENT_PATH = "/opt/gpuproof/agent.pyz"
+CONFIG_PATH = "/etc/gpuproof/agent.json"
+
+# No After=: ordering this unit after cloud-final or multi-user.target can make a cycle or a deadlock.
+_UNIT_FILE = f"""\
+[Unit]
+Description=gpuproof guest agent
+StartLimitIntervalSec=0
+
+[Service]
+Environment=PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/opt/gpu-burn
+ExecStart=/usr/bin/python3 -I {AGENT_PATH} {CONFIG_PATH}
+SyslogIdentifier=gpuproof
+Restart=on-failure
+RestartSec=5
+OOMPolicy=continue
+
+[Install]
+WantedBy=multi-user.target
+"""
+
+
+def secret(run: Run, settings: Settings) -> Object:
+    return {
+        "apiVersion": "v1",
+        "kind": "Secret",
+        "metadata": {"name": run.object_name, "namespace": run.namespace, "labels": run.labels()},
+        "type": "Opaque",
+        "stringData": {"userdata": user_data(run, settings)},
+    }
+
+
+def user_data(run: Run, settings: Settings) -> str:
+    files = {
+        AGENT_PATH: agent_archive(),
+        CONFIG_PATH: json.dumps(asdict(agent_config(run, settings)), indent=2).encode(),
+        f"/etc/systemd/system/{UNIT}": _UNIT_FILE.encode(),
+    }
+    cloud_config: Object = {
+        "ssh_pwauth": False,
+        "write_files": [
+            {"path": path, "permissions": "0600" if path == CONFIG_PATH else "0644", **_encoded(content)}
+            for path, content in files.items()
+        ],
+        "runcmd": [
+            ["systemctl", "daemon-reload"],
+            ["systemctl", "enable", UNIT],
+            # Not "start": a disk cloned from an earlier run has already started that run's agent.
+            ["systemctl", "restart", "--no-block", UNIT],
+        ],
+    }
+    if settings.ssh_keys:
+        cloud_config["ssh_authorized_keys"] = [key.strip() for key in settings.ssh_keys]
+    # JSON is YAML, and no value can break out of it.
+    return "#cloud-config\n" + json.dumps(cloud_config, indent=2) + "\n"
+
+
+def agent_config(run: Run, settings: Settings) -> Config:
+    return Config(
+        run_id=run.id,
+        gpu_count=settings.count,
+        precision=settings.precision,
+        memory_percent=settings.memory_percent,
+        duration=settings.duration,
+        cycles=settings.cycles,
+        sample_interval=settings.sample_interval,
+        linger=None if settings.keep else settings.linger,
+        sinks=["/dev/ttyAMA0", "/dev/ttyS0"],  # the first serial port on Arm, and on x86
+        journal=True,
+        vm_serial=run.object_name,
+    )
+
+
+def agent_archive() -> bytes:
+    """The agent's package as a zip file that Python can run."""
+    sources = {"__main__.py": "from gpuproof_agent.main import main\n\nmain()\n"}
+    for file in resources.files(str(agent.__package__)).iterdir():
+        if file.name.endswith(".py"):
+            sources[f"gpuproof_agent/{file.name}"] = file.read_text(encoding="utf-8")
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, source in sorted(sources.items()):
+            archive.writestr(zipfile.ZipInfo(name), source, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _encoded(content: bytes) -> Object:
+    if content.isascii():
+        return {"content": content.decode()}
+    return {"encoding": "b64", "content": base64.b64encode(content).decode()}

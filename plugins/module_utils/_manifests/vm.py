@@ -1,0 +1,159 @@
+"""The VirtualMachine."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._data import Object, dig
+from .._findings.model import Stop
+from .._settings.check import invalid
+from .._settings.table import STOCK_IMAGE, Settings
+from .run import Run
+
+GPU_TOLERATION = {"key": "nvidia.com/gpu", "operator": "Exists"}
+
+
+def virtual_machine(run: Run, settings: Settings, checked: bool = True) -> Object:
+    """Turn `checked` off only to see the rest of the VM while its device is not chosen yet."""
+    spec: Object = {
+        # Every other strategy deletes a finished instance, and its console log with it.
+        "runStrategy": "Once",
+        "template": {"spec": _instance(run, settings)},
+    }
+    if not settings.image:
+        spec["dataVolumeTemplates"] = [_data_volume(run, settings)]
+    identity = {
+        "apiVersion": "kubevirt.io/v1",
+        "kind": "VirtualMachine",
+        "metadata": {
+            "name": run.name,
+            "namespace": run.namespace,
+            "labels": run.labels(),
+            "annotations": run.annotations(),
+        },
+        "spec": {"template": {"metadata": {"labels": run.labels()}}},
+    }
+    # The identity goes on last, so that no patch can make the VM unrecognisable.
+    vm: Object = merge_patch(merge_patch({"spec": spec}, settings.vm_patch), identity)
+    if checked:
+        _check_patched(vm, run, settings)
+    return vm
+
+
+def merge_patch(target: Any, patch: Any) -> Any:
+    """RFC 7386."""
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(target) if isinstance(target, dict) else {}
+    for key, value in patch.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = merge_patch(merged.get(key), value)
+    return merged
+
+
+def _instance(run: Run, settings: Settings) -> Object:
+    memory = settings.vm_memory or f"{4 + 4 * settings.count}Gi"
+    instance: Object = {
+        "domain": {
+            # EFI sizes its MMIO window from the CPU's address width, and large cards need the host's.
+            "cpu": {"cores": settings.vm_cpus or 2 + 2 * settings.count, "model": "host-passthrough"},
+            # Secure Boot would refuse an unsigned NVIDIA module. The agent knows its own VM by the serial.
+            "firmware": {"bootloader": {"efi": {"secureBoot": False}}, "serial": run.object_name},
+            "memory": {"guest": memory},
+            # VFIO locks all guest memory, so the cluster's overcommit must not lower the request.
+            "resources": {"requests": {"memory": memory}},
+            "devices": {
+                "gpus": [_gpu(index, settings) for index in range(settings.count)],
+                "disks": [{"name": name, "disk": {"bus": "virtio"}} for name in ("root", "cloudinit")],
+                "interfaces": [{"name": "default", "masquerade": {}}],
+                "rng": {},
+                "logSerialConsole": True,
+            },
+        },
+        "networks": [{"name": "default", "pod": {}}],
+        "volumes": [
+            {"name": "root", **_root_volume(run, settings)},
+            {"name": "cloudinit", "cloudInitNoCloud": {"secretRef": {"name": run.object_name}}},
+        ],
+        # A GPU VM cannot migrate, so any other strategy blocks node drains.
+        "evictionStrategy": "None",
+        "tolerations": [GPU_TOLERATION, *settings.tolerations],
+    }
+    if settings.node_selector:
+        instance["nodeSelector"] = settings.node_selector
+    if settings.node:
+        # By field, because a node's hostname label need not be its name.
+        term = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [settings.node]}]}
+        required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
+        instance["affinity"] = {"nodeAffinity": required}
+    return instance
+
+
+def _gpu(index: int, settings: Settings) -> Object:
+    gpu: Object = {"name": f"gpu{index}", "deviceName": settings.device_name}
+    if settings.mode == "vgpu":
+        # Left unsaid, the first vGPU gets a display. libvirt allows one boot framebuffer.
+        gpu["virtualGPUOptions"] = {"display": {"enabled": settings.vgpu_display and index == 0}}
+    return gpu
+
+
+def _root_volume(run: Run, settings: Settings) -> Object:
+    if not settings.image:
+        return {"dataVolume": {"name": run.object_name}}
+    disk = {"image": settings.image.removeprefix("docker://"), "imagePullSecret": settings.image_pull_secret}
+    return {"containerDisk": _without_blanks(disk)}
+
+
+def _data_volume(run: Run, settings: Settings) -> Object:
+    storage = {
+        "accessModes": ["ReadWriteOnce"],  # CDI cannot work this out for provisioners that it does not know
+        "resources": {"requests": {"storage": settings.disk_size}},
+        "storageClassName": settings.storage_class,
+    }
+    return {
+        "metadata": {"name": run.object_name, "labels": run.labels()},
+        "spec": {**_disk_source(run, settings), "storage": _without_blanks(storage)},
+    }
+
+
+def _disk_source(run: Run, settings: Settings) -> Object:
+    def reference(text: str) -> Object:
+        namespace, _, name = text.rpartition("/")
+        return {"namespace": namespace or run.namespace, "name": name}
+
+    if settings.disk_datasource:
+        return {"sourceRef": {"kind": "DataSource", **reference(settings.disk_datasource)}}
+    if settings.disk_pvc:
+        return {"source": {"pvc": reference(settings.disk_pvc)}}
+    image = (settings.disk_registry or STOCK_IMAGE).removeprefix("docker://")
+    kind, url = ("http", settings.disk_url) if settings.disk_url else ("registry", f"docker://{image}")
+    return {"source": {kind: _without_blanks({"url": url, "secretRef": settings.disk_secret})}}
+
+
+def _check_patched(vm: Object, run: Run, settings: Settings) -> None:
+    """Refuse a patch under which the result would be missing, or be about other GPUs."""
+
+    def entries(*path: str) -> list[Any]:
+        found = dig(vm, "spec", "template", "spec", *path)
+        return found if isinstance(found, list) else []
+
+    devices = dig(vm, "spec", "template", "spec", "domain", "devices")
+    attached = [
+        dig(item, "deviceName") for key in ("gpus", "hostDevices") for item in entries("domain", "devices", key)
+    ]
+    secrets = [dig(volume, "cloudInitNoCloud", "secretRef", "name") for volume in entries("volumes")]
+    if attached.count(settings.device_name) != settings.count:
+        problem = f"must leave the VM {settings.count} of {settings.device_name}, as gpu_count says"
+    elif run.object_name not in secrets:
+        problem = "must not replace the volumes: the cloud-init volume carries the agent"
+    elif not dig(devices, "logSerialConsole") or dig(devices, "autoattachSerialConsole") is False:
+        problem = "must leave the serial console and its log on: they carry the results"
+    else:
+        return
+    raise Stop(invalid("gpu_vm_patch", f"gpu_vm_patch {problem}."))
+
+
+def _without_blanks(mapping: Object) -> Object:
+    return {key: value for key, value in mapping.items() if value is not None}

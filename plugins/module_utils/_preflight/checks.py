@@ -1,0 +1,120 @@
+"""All of preflight's checks, as one pure function of a snapshot and the settings."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from .._data import Object
+from .._findings.model import Finding, errors, finding, ordered, softened
+from .._manifests import run as runs
+from .._manifests.vm import virtual_machine
+from .._settings.table import Settings
+from . import choice, devices, gpu_operator, kubevirt, mdevs, namespace, placement, storage
+from .demand import Demand, demand_of
+from .devices import PASSTHROUGH, VGPU, Device
+from .snapshot import Node, Snapshot
+
+# These say that there is no device. A finding that says why takes their place.
+_SYMPTOMS = ("device-not-found", "device-not-advertised", "device-is-for-containers")
+_UNCHOSEN = "gpuproof.io/unchosen"
+
+
+class Report(NamedTuple):
+    findings: list[Finding]
+    device_name: str | None
+    nodes: list[str]  # those that can take the VM
+    inventory: list[Object]
+
+
+def check(snapshot: Snapshot, settings: Settings) -> Report:
+    known = devices.known_devices(snapshot)
+    vm, demand = _planned(snapshot, settings, settings.device_name)
+    selected = [node for node in snapshot.nodes or [] if placement.is_selected(node, demand)]
+    device, findings = choice.choose(snapshot, settings, known, selected)
+    if device:
+        vm, demand = _planned(snapshot, settings, device.name)
+
+    findings = _with_causes(snapshot, settings, known, device, selected, findings)
+    fitting: list[Node] = []
+    if device and snapshot.kubevirts != []:  # without KubeVirt, no node has KVM or its labels
+        fitting, misfits = _placement(snapshot, settings, device, demand)
+        findings += misfits
+    findings += kubevirt.check(snapshot, vm, demand)
+    findings += _existing(snapshot, settings)
+    findings += namespace.check(snapshot, settings, demand)
+    findings += storage.check(snapshot, settings, fitting)
+    findings += _not_checked(snapshot)
+    names = [node.name for node in fitting]
+    return Report(ordered(findings), device.name if device else None, names, devices.inventory(snapshot, known))
+
+
+def _planned(snapshot: Snapshot, settings: Settings, device_name: str | None) -> tuple[Object, Demand]:
+    """The VM that would be created, patch included, and what it would ask for."""
+    settings = replace(settings, device_name=device_name or _UNCHOSEN)
+    vm = virtual_machine(
+        runs.Run.new(settings, snapshot.namespace, snapshot.owner), settings, checked=bool(device_name)
+    )
+    return vm, demand_of(vm, snapshot)
+
+
+def _with_causes(
+    snapshot: Snapshot,
+    settings: Settings,
+    known: list[Device],
+    device: Device | None,
+    selected: list[Node],
+    findings: list[Finding],
+) -> list[Finding]:
+    """Add what is wrong with whatever provides the devices, and drop the symptoms that it explains."""
+    on_offer = [device] if device and device.nodes and device.kind != devices.CONTAINER else []
+    on_offer = on_offer or [other for other in known if other.kind == settings.mode]
+    offering = {node.name for other in on_offer for node in other.nodes}
+    chosen_nodes = offering & {node.name for node in selected}
+    causes = []
+    if selected or not offering:  # a selection that matches no node is the user's slip, not the Operator's
+        causes = gpu_operator.check(snapshot, settings.mode, selected or snapshot.nodes or [], chosen_nodes)
+    if settings.mode == VGPU:
+        causes += mdevs.check(snapshot, device) if not errors(causes) else []
+    if errors(causes) and not offering:
+        findings = [
+            item
+            for item in findings
+            # Still worth saying: the user's own wrong name, or that the other mode would work.
+            if item["id"] not in _SYMPTOMS
+            or (item["id"] == "device-is-for-containers" and settings.device_name)
+            or "-e gpu_mode" in item["fix"]
+        ]
+    elif settings.mode == PASSTHROUGH and snapshot.nodes is not None and not offering:
+        causes.append(finding("iommu-unknown", "cluster", evidence=["no node offers a device that is bound to VFIO"]))
+    return causes + findings
+
+
+def _placement(
+    snapshot: Snapshot, settings: Settings, device: Device, demand: Demand
+) -> tuple[list[Node], list[Finding]]:
+    own = snapshot.own_run
+    fitting, findings = placement.check(device.nodes, demand, device.name, own.id if own else None)
+    placed = own and any(holder.run_id == own.id for node in device.nodes for holder in node.holders)
+    if placed and not settings.replace:  # it has its node already, whatever has happened to that node since
+        findings = [softened(item) for item in findings]
+    return fitting, findings
+
+
+def _existing(snapshot: Snapshot, settings: Settings) -> list[Finding]:
+    refusal = runs.conflict(snapshot.vm, snapshot.vmi, settings, snapshot.owner)
+    return [refusal] if refusal else []
+
+
+def _not_checked(snapshot: Snapshot) -> list[Finding]:
+    return [
+        finding(
+            "not-checked",
+            f"{unread.resource}.{unread.group}".rstrip("."),
+            f"Not checked: {unread.purpose}.",
+            [unread.error],
+            f"This rule in a {f'Role in {unread.namespace}' if unread.namespace else 'ClusterRole'} would allow it: "
+            + namespace.rule(unread.verb, unread.group, unread.resource),
+        )
+        for unread in snapshot.unread
+    ]

@@ -1,0 +1,158 @@
+"""Checks of the NVIDIA GPU Operator, which is optional."""
+
+from __future__ import annotations
+
+from .._data import Object, condition, dig, explanation, name_of
+from .._findings import signatures
+from .._findings.model import Finding, errors, finding, softened
+from . import devices, operands, patches
+from .devices import VGPU, WORKLOAD
+from .snapshot import Node, Snapshot
+
+_DRIVER = "nvidia.com/gpu.deploy.driver"
+_NODES_REPORTED = 5
+
+
+def check(snapshot: Snapshot, mode: str, selected: list[Node], offering: set[str]) -> list[Finding]:
+    """`offering` names the nodes that offer a device for the mode. One healthy one is enough to run."""
+    policy = snapshot.policy
+    if not policy:
+        return []
+    gpu_nodes = [node for node in selected if devices.has_gpu(node)]
+    by_node = {
+        node.name: _node(snapshot, policy, mode, node, node.name in offering)
+        for node in gpu_nodes
+        if devices.operator_mode(snapshot, node) == mode
+    }
+    findings = [item for found in list(filter(None, by_node.values()))[:_NODES_REPORTED] for item in found]
+    if snapshot.nodes is None or any(not errors(by_node.get(name, [])) for name in offering):
+        findings = [softened(item) for item in findings]
+    elif not offering:
+        findings += _why_nothing_is_offered(policy, mode, gpu_nodes)
+    if not findings and dig(policy, "status", "state") == "notReady":
+        evidence = [explanation(condition(policy, "Error", "True")) or "status.state: notReady"]
+        findings.append(finding("operator-not-ready", _subject(policy), evidence=evidence))
+    return findings
+
+
+def _why_nothing_is_offered(policy: Object, mode: str, gpu_nodes: list[Node]) -> list[Finding]:
+    sandbox = policy["spec"].get("sandboxWorkloads", {})
+    findings = _switches(policy, mode)
+    if not gpu_nodes:
+        evidence = [explanation(condition(policy, "Ready")), "no node has the label nvidia.com/gpu.present=true"]
+        return [*findings, finding("gpu-nodes-unlabelled", _subject(policy), evidence=evidence)]
+    if all(devices.labelled_mode(node, sandbox) != mode for node in gpu_nodes):
+        # A container node is the likelier oversight, and an idle one the cheaper to change.
+        node = min(
+            gpu_nodes,
+            key=lambda node: (WORKLOAD in node.labels, node.total("nvidia.com/gpu") - node.free("nvidia.com/gpu")),
+        )
+        default = f"not set, and the default is {sandbox.get('defaultWorkload', 'container')}"
+        label = patches.kubectl("label", "node", node.name, f"{WORKLOAD}=vm-{mode}", "--overwrite")
+        findings.append(
+            finding(
+                "node-in-other-mode",
+                node.subject,
+                f"No GPU node is set up for {mode}: {node.name} is in {devices.labelled_mode(node, sandbox)} mode.",
+                [f"{node.name}: {WORKLOAD} is {node.labels.get(WORKLOAD, default)}" for node in gpu_nodes],
+                f"Label a node, which stops the GPU workloads on it. The driver belongs in the guest:\n{label}",
+            )
+        )
+    return findings
+
+
+def _switches(policy: Object, mode: str) -> list[Finding]:
+    spec = policy["spec"]
+    sections = ["sandboxWorkloads", *filter(None, operands.NEEDED[mode].values())]
+    changes: Object = {section: {"enabled": True} for section in sections if not dig(spec, section, "enabled")}
+    evidence = [f"spec.{section}.enabled is not true" for section in changes]
+    if dig(spec, "sandboxWorkloads", "mode", default="kubevirt") != "kubevirt":
+        changes.setdefault("sandboxWorkloads", {})["mode"] = "kubevirt"
+        evidence.append(f"spec.sandboxWorkloads.mode is {spec['sandboxWorkloads']['mode']}")
+    if not changes:
+        return []
+    image = " vgpuManager also needs the image that you built from NVIDIA's vGPU software." * ("vgpuManager" in changes)
+    command = patches.set_field("clusterpolicies.nvidia.com", policy, ("spec",), changes)
+    fix = f"Change the ClusterPolicy, and the Helm values too, so that an upgrade keeps it.{image}\n{command}"
+    summary = f"The GPU Operator is not set up for {mode} VMs: {evidence[0]}."
+    return [finding("operator-misconfigured", _subject(policy), summary, evidence, fix)]
+
+
+def _node(snapshot: Snapshot, policy: Object, mode: str, node: Node, offers: bool) -> list[Finding]:
+    """The first thing that is wrong on a node. Later operands wait for earlier ones, and so only echo it."""
+    needed = [
+        name
+        for name, section in operands.NEEDED[mode].items()
+        if not section or dig(policy, "spec", section, "enabled")
+    ]
+    pods = {name: node.operands[name] for name in needed if name in node.operands}
+    unready = {name: pod for name, pod in pods.items() if not operands.is_ready(pod)}
+    # A ready pod's log matters only while the node offers nothing.
+    suspects = list((unready if offers else pods).values())
+    known = _known_cause(snapshot, node, suspects, blocked=bool(unready) or not offers)
+    if known:
+        return [known]
+
+    failing = [name for name, pod in unready.items() if operands.is_failing(pod)]
+    missing = [name for name in needed if name not in pods] if snapshot.holders_known else []
+    state = node.labels.get(operands.VGPU_STATE, "success") if mode == VGPU else "success"
+    if failing and not (state == "failed" and failing[0] != "vgpu-manager"):
+        return [_unhealthy(snapshot, node, failing[0], pods[failing[0]])]
+    if state != "success":
+        wanted = node.labels.get("nvidia.com/vgpu.config", "default")
+        manager = pods.get("vgpu-device-manager")
+        evidence = [
+            f"{operands.VGPU_STATE}={state}",
+            *(operands.telling_lines(_log(snapshot, manager)) if manager else []),
+        ]
+        summary = f"The vGPU configuration {wanted} of {node.name} is {state}."
+        return [finding("vgpu-config-failed", node.subject, summary, evidence, warning=offers and state != "failed")]
+    if missing:
+        found = [_missing(node, missing)]
+    else:
+        found = [_unhealthy(snapshot, node, name, pod) for name, pod in unready.items()][:1]
+    return [softened(item) for item in found] if offers else found
+
+
+def _known_cause(snapshot: Snapshot, node: Node, pods: list[Object], blocked: bool) -> Finding | None:
+    lines = [f"{name_of(pod)}: {line}" for pod in pods for line in (*_log(snapshot, pod), *operands.state_lines(pod))]
+    known = signatures.recognise(signatures.OPERANDS, lines)
+    finding_id, evidence = (known[0], [known[1]]) if known else (None, [])
+    # On a vGPU node, the host's driver may be the vGPU Manager.
+    host_driver = node.labels.get(_DRIVER) == "pre-installed" and devices.operator_mode(snapshot, node) != VGPU
+    if blocked and host_driver and finding_id != "iommu-off":
+        finding_id, evidence = "host-driver-blocks-vfio", [*evidence, f"{_DRIVER}=pre-installed"]
+    return finding(finding_id, node.subject, evidence=evidence) if finding_id else None
+
+
+def _unhealthy(snapshot: Snapshot, node: Node, operand: str, pod: Object) -> Finding:
+    states, lines = operands.state_lines(pod), operands.telling_lines(_log(snapshot, pod))
+    where = [name_of(pod), "-n", pod["metadata"]["namespace"]]
+    if lines:
+        command = patches.kubectl("logs", *where, "-c", operands.telling_container(pod)["name"])
+    else:
+        command = patches.kubectl("describe", "pod", *where)
+    summary = f"The GPU Operator's {operand} on {node.name} is not ready: {(lines or states[:1])[-1]}"
+    return finding(
+        "operand-unhealthy", node.subject, summary, states + lines, f"Remove the cause that it gives:\n{command}"
+    )
+
+
+def _missing(node: Node, missing: list[str]) -> Finding:
+    labels = [f"nvidia.com/gpu.deploy.{name}" for name in ("operands", *missing)]
+    evidence = [f"no pod of {name} is on the node" for name in missing]
+    evidence += [f"{label}={node.labels[label]}" for label in labels if label in node.labels]
+    evidence += [f"taint {taint['key']}:{taint['effect']}" for taint in node.taints]
+    off = [f"{label}=true" for label in labels if node.labels.get(label) == "false"]
+    fix = f"A label keeps it away:\n{patches.kubectl('label', 'node', node.name, *off, '--overwrite')}" if off else None
+    return finding(
+        "operand-missing", node.subject, f"The GPU Operator's {missing[0]} is not on {node.name}.", evidence, fix
+    )
+
+
+def _log(snapshot: Snapshot, pod: Object) -> list[str]:
+    return snapshot.operand_logs.get(name_of(pod), [])
+
+
+def _subject(policy: Object) -> str:
+    return f"clusterpolicy/{name_of(policy)}"

@@ -1,0 +1,93 @@
+"""Checks of KubeVirt itself."""
+
+from __future__ import annotations
+
+from .._data import Object, condition, dig, explanation, name_of
+from .._findings.model import Finding, finding
+from . import patches
+from .demand import Demand
+from .snapshot import Snapshot
+
+OLDEST = (1, 1)
+GATES = ("developerConfiguration", "featureGates")
+
+
+def check(snapshot: Snapshot, vm: Object, demand: Demand) -> list[Finding]:
+    if snapshot.kubevirts is None:
+        return []
+    if not snapshot.kubevirts:
+        return [finding("kubevirt-missing", "cluster", evidence=["no namespace has a KubeVirt resource"])]
+    return [*_health(snapshot), *_gates(snapshot, vm), *_overcommit(snapshot, demand)]
+
+
+def subject(snapshot: Snapshot) -> str:
+    return f"kubevirt/{snapshot.kubevirt['metadata']['namespace']}/{name_of(snapshot.kubevirt)}"
+
+
+def add_gates(snapshot: Snapshot, *gates: str) -> str:
+    return patches.append("kubevirt", snapshot.kubevirt, ("spec", "configuration", *GATES), *gates)
+
+
+def _health(snapshot: Snapshot) -> list[Finding]:
+    kubevirt, findings = snapshot.kubevirt, []
+    if snapshot.kubevirt_version and snapshot.kubevirt_version < OLDEST:
+        evidence = [f"status.observedKubeVirtVersion: {kubevirt['status']['observedKubeVirtVersion']}"]
+        findings.append(finding("kubevirt-too-old", subject(snapshot), evidence=evidence))
+
+    phase = dig(kubevirt, "status", "phase", default="not set")
+    # During an upgrade the phase is Deploying, and VMs start all the same.
+    available = bool(condition(kubevirt, "Available", "True")) and phase not in ("Deleting", "Deleted")
+    if not available or _complaints(kubevirt):
+        listing = patches.kubectl("get", "pods", "-n", kubevirt["metadata"]["namespace"], "-o", "wide")
+        findings.append(
+            finding(
+                "kubevirt-unhealthy",
+                subject(snapshot),
+                "KubeVirt is degraded." if available else "KubeVirt is installed and not available.",
+                [f"status.phase: {phase}", *_complaints(kubevirt)],
+                f"Find the component that is not running:\n{listing}",
+                warning=available,
+            )
+        )
+    hco = snapshot.hyperconverged
+    if hco and _complaints(hco):
+        findings.append(
+            finding("hyperconverged-unhealthy", f"hyperconverged/{name_of(hco)}", evidence=_complaints(hco))
+        )
+    return findings
+
+
+def _complaints(item: Object) -> list[str]:
+    bad = (condition(item, "Available", "False"), condition(item, "Degraded", "True"))
+    return [f"{state['type']}={state['status']}: {explanation(state)}" for state in bad if state]
+
+
+def _gates(snapshot: Snapshot, vm: Object) -> list[Finding]:
+    devices = vm["spec"]["template"]["spec"]["domain"]["devices"]
+    needed = {
+        "GPU": devices.get("gpus") and (snapshot.kubevirt_version or (1, 4)) < (1, 4),
+        "HostDevices": devices.get("hostDevices"),
+    }
+    enabled = snapshot.configured(*GATES, default=[])
+    missing = [gate for gate, used in needed.items() if used and gate not in enabled]
+    if not missing:
+        return []
+    if patches.target(snapshot).is_hyperconverged:
+        fix = "HyperConverged turns it on by itself: check that hco-operator runs, and that no annotation undoes it."
+    else:
+        fix = f"Turn it on in the KubeVirt resource:\n{add_gates(snapshot, *missing)}"
+    summary = f"The VM needs the feature gate {' and '.join(missing)}, which is off."
+    return [finding("feature-gate-missing", subject(snapshot), summary, [f"featureGates: {enabled}"], fix)]
+
+
+def _overcommit(snapshot: Snapshot, demand: Demand) -> list[Finding]:
+    percent = snapshot.configured("developerConfiguration", "memoryOvercommit") or 100
+    evidence = [f"developerConfiguration.memoryOvercommit: {percent}"]
+    if demand.memory_request < demand.guest_memory:
+        summary = "The VM requests less memory than its guest has, and VFIO must lock all of it."
+        fix = "Take the memory request out of gpu_vm_patch: gpuproof then requests all of the guest's memory."
+        return [finding("memory-overcommit", subject(snapshot), summary, evidence, fix)]
+    if percent > 100:
+        summary = "Memory overcommit can keep other GPU VMs from starting. This one requests all of its memory."
+        return [finding("memory-overcommit", subject(snapshot), summary, evidence, warning=True)]
+    return []

@@ -1,0 +1,54 @@
+"""Check that KubeVirt leaves alone the vGPUs that something else creates."""
+
+from __future__ import annotations
+
+from .._data import dig
+from .._findings.model import Finding, finding
+from . import devices, kubevirt, patches
+from .devices import MDEV_LIST, PCI_LIST, VGPU, Device
+from .snapshot import Snapshot
+
+_GATE = "DisableMDEVConfiguration"
+_HCO_GATE = "disableMDevConfiguration"
+
+
+def check(snapshot: Snapshot, device: Device | None) -> list[Finding]:
+    configuration = snapshot.configured("mediatedDevicesConfiguration", default={})
+    gates = snapshot.configured(*kubevirt.GATES, default=[])
+    if not snapshot.kubevirt or not configuration.get("enabled", _GATE not in gates):
+        return []
+    listed_in = device.listed_in if device else None
+    # virt-handler spares the types that it is told to create, and those listed as external.
+    spared = device and listed_in == MDEV_LIST and device.external and (snapshot.kubevirt_version or (1, 0)) >= (1, 0)
+    creates_its_own = any(key.endswith("Types") and value for key, value in configuration.items())
+    by_operator = dig(snapshot.policy, "spec", "vgpuDeviceManager", "enabled") and VGPU in devices.modes_of(
+        snapshot, snapshot.nodes or []
+    )
+    if spared or listed_in == PCI_LIST or not (by_operator or (listed_in == MDEV_LIST and not creates_its_own)):
+        return []
+    gone = snapshot.nodes is not None and not (device and device.nodes)
+    return [
+        finding(
+            "mdevs-removed-by-kubevirt",
+            kubevirt.subject(snapshot),
+            "KubeVirt manages mediated devices, and so removes vGPUs that it did not create.",
+            [f"featureGates: {gates}", f"mediatedDevicesConfiguration: {configuration}"],
+            f"Turn that off in {patches.target(snapshot).title}, then create the vGPUs again:\n{_command(snapshot)}",
+            warning=not gone,
+        )
+    ]
+
+
+def _command(snapshot: Snapshot) -> str:
+    target = patches.target(snapshot)
+    if target.item.get("apiVersion") == "hco.kubevirt.io/v1":
+        return patches.append(
+            target.resource, target.item, ("spec", "featureGates"), {"name": _HCO_GATE, "state": "Enabled"}
+        )
+    if target.is_hyperconverged:
+        return patches.set_field(target.resource, target.item, ("spec", "featureGates", _HCO_GATE), True)
+    if (snapshot.kubevirt_version or (1, 8)) >= (1, 8):
+        return patches.set_field(
+            target.resource, target.item, (*target.parent, "mediatedDevicesConfiguration", "enabled"), False
+        )
+    return kubevirt.add_gates(snapshot, _GATE)

@@ -1,0 +1,157 @@
+"""Whether a node can take the VM, by the scheduler's rules."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from .._data import Object
+from .._findings.model import Finding, finding
+from .._quantity import amount
+from .demand import KVM, SCHEDULABLE, Demand
+from .snapshot import Node
+
+_CORDON = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
+# Taints that only repeat what the node's own fields say.
+_NOT_READY = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
+_HOLDERS_NAMED = 8
+
+
+class Obstacle(NamedTuple):
+    reason: str
+    fix: str  # empty when waiting will do
+
+
+def check(nodes: list[Node], demand: Demand, device: str, own_run: str | None) -> tuple[list[Node], list[Finding]]:
+    """Of the nodes that offer the device, return those that fit, and why the others do not."""
+    verdicts = [(node, obstacles(node, demand, own_run)) for node in nodes]
+    fitting = [node for node, found in verdicts if not found]
+    # The nodes that come nearest go first, so that the fix is the smallest one.
+    ruled_out = sorted(
+        ((node, found) for node, found in verdicts if found),
+        key=lambda pair: (not is_selected(pair[0], demand), sum(bool(obstacle.fix) for obstacle in pair[1])),
+    )
+    if not ruled_out:
+        return fitting, []
+    evidence = [f"{node.name}: {obstacle.reason}" for node, found in ruled_out for obstacle in found]
+    nearest, found = ruled_out[0]
+    fixes = [obstacle.fix for obstacle in found if obstacle.fix]
+    if fitting:
+        summary = f"{len(ruled_out)} of {len(nodes)} nodes with {device} cannot take the VM."
+        return fitting, [finding("node-ruled-out", device, summary, evidence)]
+    if not fixes:
+        summary = f"No node has room for the VM now. On {nearest.name}, {found[0].reason}."
+        return [], [finding("gpus-busy", device, summary, evidence)]
+    reason = next(obstacle.reason for obstacle in found if obstacle.fix)
+    summary = f"No node with {device} can take the VM. On {nearest.name}, {reason}."
+    return [], [finding("no-suitable-node", device, summary, evidence, "\n".join(fixes))]
+
+
+def obstacles(node: Node, demand: Demand, own_run: str | None = None) -> list[Obstacle]:
+    return [*_state(node, demand), *_selection(node, demand), *_room(node, demand, own_run)]
+
+
+def is_selected(node: Node, demand: Demand) -> bool:
+    """Whether the user's choice of nodes includes this one."""
+    return not _selection(node, demand)
+
+
+def untolerated(taints: list[Object], tolerations: list[Object]) -> list[Object]:
+    return [
+        taint
+        for taint in taints
+        if taint["effect"] != "PreferNoSchedule"
+        and not any(_tolerates(toleration, taint) for toleration in tolerations)
+    ]
+
+
+def spelled_taint(taint: Object) -> str:
+    return f"{taint['key']}{'=' + taint['value'] if taint.get('value') else ''}:{taint['effect']}"
+
+
+def _state(node: Node, demand: Demand) -> list[Obstacle]:
+    found = []
+    if node.not_ready:
+        found.append(Obstacle(f"the node is not ready ({node.not_ready})", f"Bring {node.name}'s kubelet back up."))
+    if node.cordoned and untolerated([_CORDON], demand.tolerations):
+        found.append(Obstacle("the node is cordoned", f"Uncordon it:\nkubectl uncordon {node.name}"))
+    if not node.not_ready and node.labels.get(SCHEDULABLE) != "true":
+        fix = f"Get virt-handler running on {node.name}; it must tolerate the node's taints."
+        found.append(Obstacle(f"KubeVirt has not labelled the node {SCHEDULABLE}=true", fix))
+    for taint in untolerated(node.taints, demand.tolerations):
+        if not (node.cordoned and taint["key"] == _CORDON["key"]) and not (
+            node.not_ready and taint["key"] in _NOT_READY
+        ):
+            fix = f"""Tolerate it: -e '{{"gpu_tolerations": [{{"key": "{taint["key"]}", "operator": "Exists"}}]}}'"""
+            found.append(Obstacle(f"the taint {spelled_taint(taint)} is not tolerated", fix))
+    return found
+
+
+def _selection(node: Node, demand: Demand) -> list[Obstacle]:
+    found = [
+        Obstacle(
+            f"the label {key}={value} is missing", f"Choose nodes by other labels, or give {node.name} {key}={value}."
+        )
+        for key, value in demand.node_selector.items()
+        if key != SCHEDULABLE and node.labels.get(key) != value
+    ]
+    if demand.affinity_terms and not any(_matches_term(node, term) for term in demand.affinity_terms):
+        fix = f"Set gpu_node={node.name}, or leave the choice of node open."
+        found.append(Obstacle("gpu_node or the VM's affinity excludes the node", fix))
+    return found
+
+
+def _room(node: Node, demand: Demand, own_run: str | None) -> list[Obstacle]:
+    found = []
+    for resource, wanted in demand.requests.items():
+        needs, total = f"the VM needs {amount(resource, wanted)} of {resource}", node.total(resource)
+        if resource == KVM and not total:
+            fix = f"Enable VT-x or AMD-V in {node.name}'s firmware, so that it has /dev/kvm."
+            found.append(Obstacle(f"there is no KVM ({KVM} is 0)", fix))
+        elif total < wanted:
+            found.append(Obstacle(f"{needs} and the node has {amount(resource, total)} in all", _how_to_fit(resource)))
+        elif (free := node.free(resource, own_run)) < wanted:
+            holders = sorted(
+                (holder for holder in node.holders if holder.requests.get(resource)),
+                key=lambda holder: -holder.requests[resource],
+            )
+            names = ", ".join(f"{h.title} ({amount(resource, h.requests[resource])})" for h in holders[:_HOLDERS_NAMED])
+            left = f"{amount(resource, max(free, Decimal(0)))} of {amount(resource, total)}"
+            found.append(Obstacle(f"{needs} and {left} is free; the rest is held by {names}", ""))
+    return found
+
+
+def _how_to_fit(resource: str) -> str:
+    if resource.startswith("hugepages"):
+        return f"Reserve more {resource} on the node, or lower gpu_vm_memory."
+    return {
+        "memory": "Lower gpu_vm_memory. The launcher needs about 1.4Gi beyond it, 1Gi of that for VFIO.",
+        "cpu": "Lower gpu_vm_cpus.",
+        "pods": "Raise the kubelet's maxPods.",
+    }.get(resource, "Lower gpu_count: all of a VM's devices must be on one node.")
+
+
+def _tolerates(toleration: Object, taint: Object) -> bool:
+    if toleration.get("effect") not in (None, "", taint["effect"]) or toleration.get("key") not in (
+        None,
+        "",
+        taint["key"],
+    ):
+        return False
+    return bool(toleration.get("operator") == "Exists" or toleration.get("value", "") == taint.get("value", ""))
+
+
+def _matches_term(node: Node, term: Object) -> bool:
+    tests = [(node.labels, test) for test in term.get("matchExpressions", [])]
+    tests += [({"metadata.name": node.name}, test) for test in term.get("matchFields", [])]
+    return bool(tests) and all(_holds(values.get(test["key"]), test) for values, test in tests)
+
+
+def _holds(value: str | None, test: Object) -> bool:
+    operator, values = test["operator"], test.get("values", [])
+    if operator in ("Gt", "Lt"):
+        if value is None or not value.isdigit():
+            return False
+        return int(value) > int(values[0]) if operator == "Gt" else int(value) < int(values[0])
+    present = value in values if operator in ("In", "NotIn") else value is not None
+    return present == (operator in ("In", "Exists"))

@@ -1,0 +1,141 @@
+"""What preflight knows about a cluster. None always means "could not be read", never "empty"."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from .._data import Object, condition, dig, explanation, labels_of, name_of
+from .._manifests.run import RUN_ID, Run
+from .._quantity import quantity
+
+Amounts = dict[str, Decimal]
+
+
+class Holder(NamedTuple):
+    """A pod, as far as it takes up room on a node."""
+
+    title: str
+    run_id: str | None
+    requests: Amounts
+
+    @classmethod
+    def of(cls, pod: Object) -> Holder:
+        metadata = pod["metadata"]
+        vm = dig(metadata, "annotations", "kubevirt.io/domain")
+        title = f"vm/{metadata['namespace']}/{vm}" if vm else f"pod/{metadata['namespace']}/{metadata['name']}"
+        return cls(title, dig(metadata, "labels", RUN_ID), pod_requests(pod["spec"]))
+
+
+@dataclass
+class Node:
+    name: str
+    labels: dict[str, str]
+    taints: list[Object]
+    allocatable: Amounts
+    cordoned: bool
+    not_ready: str  # the reason; empty when it is ready
+    holders: list[Holder] = field(default_factory=list)
+    operands: dict[str, Object] = field(default_factory=dict)  # the GPU Operator's pods, by operand
+
+    @classmethod
+    def of(cls, node: Object) -> Node:
+        ready = condition(node, "Ready")
+        return cls(
+            name_of(node),
+            labels_of(node),
+            dig(node, "spec", "taints", default=[]),
+            {name: quantity(value) for name, value in dig(node, "status", "allocatable", default={}).items()},
+            dig(node, "spec", "unschedulable", default=False),
+            "" if ready.get("status") == "True" else explanation(ready) or "no Ready condition",
+        )
+
+    @property
+    def subject(self) -> str:
+        return f"node/{self.name}"
+
+    def total(self, resource: str) -> Decimal:
+        return self.allocatable.get(resource, Decimal(0))
+
+    def free(self, resource: str, except_run: str | None = None) -> Decimal:
+        """Allocatable is a total: what live pods have requested must be taken off."""
+        others = (holder for holder in self.holders if not except_run or holder.run_id != except_run)
+        return self.total(resource) - sum(holder.requests.get(resource, 0) for holder in others)
+
+
+class Unread(NamedTuple):
+    purpose: str
+    verb: str
+    group: str
+    resource: str
+    namespace: str | None
+    error: str
+
+
+@dataclass
+class Snapshot:
+    namespace: str
+    owner: str
+    unread: list[Unread] = field(default_factory=list)
+
+    kubevirts: list[Object] | None = None
+    hyperconverged: Object | None = None
+    policy: Object | None = None
+    nodes: list[Node] | None = None
+    holders_known: bool = False
+    operand_logs: dict[str, list[str]] = field(default_factory=dict)  # by pod name
+
+    vm: Object | None = None
+    vmi: Object | None = None
+    namespace_state: str | None = None  # Active, Terminating or Missing
+    may_create_namespace: bool = False
+    denied: list[tuple[str, str, str]] = field(default_factory=list)  # verb, group, resource
+    quotas: list[Object] = field(default_factory=list)
+    limit_ranges: list[Object] = field(default_factory=list)
+    missing_secrets: list[str] = field(default_factory=list)
+    cdis: list[Object] | None = None
+    storage_classes: list[Object] | None = None
+    disk_source: Object | None = None  # {} when it does not exist
+
+    @property
+    def kubevirt(self) -> Object:
+        return self.kubevirts[0] if self.kubevirts else {}
+
+    @property
+    def kubevirt_version(self) -> tuple[int, int] | None:
+        match = re.match(r"v?(\d+)\.(\d+)", dig(self.kubevirt, "status", "observedKubeVirtVersion", default=""))
+        return (int(match[1]), int(match[2])) if match else None
+
+    @property
+    def own_run(self) -> Run | None:
+        run = Run.of(self.vm) if self.vm else None
+        return run if run and run.owner == self.owner else None
+
+    def configured(self, *path: str, default: Any = None) -> Any:
+        """KubeVirt's effective configuration, whoever wrote it."""
+        return dig(self.kubevirt, "spec", "configuration", *path, default=default)
+
+
+def pod_requests(spec: Object) -> Amounts:
+    """What the scheduler reserves for a pod."""
+
+    def requests(holder: Object) -> Counter[str]:
+        return _amounts(dig(holder, "resources", "requests", default={}))
+
+    sidecars: Counter[str] = Counter()
+    starting: Counter[str] = Counter()
+    for container in spec.get("initContainers", ()):
+        if container.get("restartPolicy") == "Always":
+            sidecars += requests(container)
+        else:
+            starting |= sidecars + requests(container)
+    running = sum(map(requests, spec["containers"]), sidecars)
+    total = Counter({**(running | starting), **requests(spec)}) + _amounts(spec.get("overhead", {}))
+    return {"pods": Decimal(1), **total}  # type: ignore[dict-item]  # Counter is typed for int only
+
+
+def _amounts(resources: Object) -> Counter[str]:
+    return Counter({name: quantity(value) for name, value in resources.items()})

@@ -1,0 +1,64 @@
+"""Turn the events that the agent latched into findings."""
+
+from __future__ import annotations
+
+from .._agent.kernel import pci_address
+from .._agent.summary import Fault, Summary
+from .._findings import signatures
+from .._findings.model import Finding, finding
+from .xids import xid_finding
+
+TOLERATED_SAMPLE_FAILURES = 2
+
+_PLAIN = {
+    "driver-absent": "driver-missing",
+    "tool-absent": "tool-missing",
+    "gpu-lost": "gpu-lost",
+    "restarted": "guest-restarted",
+}
+
+
+def judge_faults(summary: Summary, requested: int) -> list[Finding]:
+    # A mismatch is reported for the GPU that had it, unless its record was too garbled to tell which.
+    attributed = any(gpu.wrong_results or gpu.called_faulty for gpu in summary.gpus)
+    faults = [fault for fault in summary.faults if not (fault.kind == "mismatch" and attributed)]
+    findings = [_judge(fault, _subject(fault, summary), requested) for fault in faults]
+    if summary.unread_logs:
+        findings.append(finding("log-unread", "guest", evidence=summary.unread_logs))
+    return findings
+
+
+def _judge(fault: Fault, subject: str, requested: int) -> Finding:
+    evidence = fault.evidence
+    times = f" {fault.count} times" if fault.count > 1 else ""
+    match fault.kind:
+        case "xid":
+            return xid_finding(fault.detail, subject, fault.count, evidence)
+        case "gpus-absent":
+            summary = f"The VM was given {requested} GPU{'s' * (requested > 1)}, and the guest sees {fault.detail}."
+            return finding("gpu-missing-in-guest", subject, summary, evidence)
+        case "driver-failed":
+            return finding(
+                signatures.identify(signatures.DRIVER, evidence, "driver-not-working"), subject, None, evidence
+            )
+        case "tool-crashed" | "tool-hung" if known := signatures.recognise(signatures.TOOL, evidence):
+            return finding(known[0], subject, None, evidence)
+        case "tool-crashed":
+            return finding("tool-crashed", subject, f"The load tool crashed{times}: {evidence[0]}.", evidence)
+        case "tool-hung":
+            return finding("load-stalled", subject, "The load tool hung and was killed.", evidence)
+        case "mismatch":
+            return finding("wrong-results", subject, None, evidence)
+        case "sample-failed":
+            few = fault.count <= TOLERATED_SAMPLE_FAILURES
+            return finding(
+                "telemetry-lost", subject, f"nvidia-smi failed{times} during the run.", evidence, warning=few
+            )
+        case kind if kind in _PLAIN:
+            return finding(_PLAIN[kind], subject, None, evidence)
+    return finding("agent-error", subject, f"The agent reported {fault.kind}.", evidence)
+
+
+def _subject(fault: Fault, summary: Summary) -> str:
+    indexes = [str(gpu.index) for gpu in summary.gpus if pci_address(gpu.bus_id) in fault.subjects]
+    return f"gpu/{','.join(indexes)}" if indexes else "guest"

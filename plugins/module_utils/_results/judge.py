@@ -1,0 +1,52 @@
+"""From a run's summaries to its findings, and to whether there is proof for a pass."""
+
+from __future__ import annotations
+
+from .._agent.summary import FINISHED, LOAD, Summary
+from .._findings.model import Finding, finding
+from .._manifests.run import Run
+from .._settings.table import Thresholds
+from .faults import judge_faults
+from .health import judge_health, not_measured
+from .work import ENOUGH_BATCHES, judge_work
+
+
+def judge(run: Run, summaries: list[Summary], limits: Thresholds) -> list[Finding]:
+    findings = []
+    if len(summaries) > 1:
+        findings.append(finding("guest-restarted", "guest", evidence=["the agent began again without its saved state"]))
+    for summary in summaries:
+        findings += judge_faults(summary, run.settings["count"])
+        for gpu in summary.gpus:
+            findings += judge_work(gpu, summary, run.settings["duration"], limits) + judge_health(gpu, limits)
+    return findings + (not_measured(summaries[-1].gpus) if summaries else [])
+
+
+def missing_proof(run: Run, summary: Summary | None, first_seen: Summary | None, observe: int) -> list[str]:
+    """What stands between this run and a pass, faults aside.
+
+    `first_seen` is how the run stood when this collection began: an endless run must have got further.
+    """
+    if summary is None:
+        return ["the guest has sent no summary"]
+    count, duration, cycles = (run.settings[name] for name in ("count", "duration", "cycles"))
+    # gpu-burn counts in whole seconds, so a cycle can be up to one short.
+    wanted = observe if run.endless else (duration - 1) * cycles
+    gaps = []
+    if summary.stage != (LOAD if run.endless else FINISHED):
+        gaps.append(f"the guest's last word is: {summary.activity}")
+    if len(summary.gpus) < count:
+        gaps.append(f"{len(summary.gpus)} of {count} GPUs were found")
+    if summary.load_seconds < wanted:
+        gaps.append(
+            f"{summary.load_seconds:.0f} s of {observe if run.endless else duration * cycles} s of load are done"
+        )
+    earlier = {gpu.index: gpu.work for gpu in first_seen.gpus} if first_seen else {}
+    for gpu in summary.gpus:
+        if gpu.batches < (ENOUGH_BATCHES if run.endless else cycles) or gpu.smallest_batch < 2:
+            gaps.append(f"GPU {gpu.index} has compared the results of {gpu.batches * (gpu.smallest_batch > 1)} batches")
+        elif gpu.cycles_ok < (summary.cycles_done if run.endless else cycles):
+            gaps.append(f"GPU {gpu.index} was called OK in {gpu.cycles_ok} cycles")
+        elif run.endless and (first_seen is None or gpu.work <= earlier.get(gpu.index, 0)):
+            gaps.append(f"GPU {gpu.index}'s work counter was not seen to rise during this collection")
+    return gaps

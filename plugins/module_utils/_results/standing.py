@@ -1,0 +1,87 @@
+"""Decide, from one look at a run, whether to keep waiting and what to say."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from .._agent import summary as agent
+from .._agent.summary import Summary
+from .._data import dig
+from .._findings.model import Finding, errors, finding
+from .._manifests.run import FIRST_VMI, Run
+from .._settings.table import Thresholds
+from . import start
+from .judge import judge, missing_proof
+from .result import ABORTED, FINISHED, RUNNING, STARTING
+from .start import Sighting
+from .transcript import Transcript
+
+SETUP, LOAD = "setup", "load"
+
+
+@dataclass
+class Standing:
+    state: str
+    stage: str
+    waiting_for: str = ""
+    findings: list[Finding] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=lambda: ["the load has not begun"])  # in the proof
+    settled: bool = False  # waiting longer would not change the verdict
+    spent: bool = False  # the VM has nothing more to give, and may be removed
+    on_timeout: Finding | None = None
+
+
+def assess(
+    run: Run, seen: Sighting, transcript: Transcript, first_seen: Summary | None, observe: int, limits: Thresholds
+) -> Standing:
+    summaries = transcript.summaries()
+    summary = summaries[-1] if summaries else None
+    findings = judge(run, summaries, limits)
+    gaps = missing_proof(run, summary, first_seen, observe)
+    stage = LOAD if summary and summary.stage != agent.SETUP else SETUP
+    if summary and summary.final:  # whatever has happened to the VM since does not change what it did
+        state = FINISHED if summary.stage == agent.FINISHED else ABORTED
+        return Standing(state, stage, "", findings, gaps, settled=True, spent=True)
+    if interruption := interrupted(run, seen, had_records=bool(summary)):
+        return Standing(ABORTED, stage, "", [*findings, interruption], gaps, settled=True)
+
+    diagnosis = start.diagnose(seen, run.subject)
+    if diagnosis.fatal and diagnosis.cause:
+        return Standing(ABORTED, diagnosis.stage, "", [*findings, diagnosis.cause], gaps, settled=True, spent=True)
+    if summary is None:
+        cause = diagnosis.cause
+        if diagnosis.stage == start.BOOT:
+            cause = finding(
+                "guest-never-reported", run.subject, None, list(transcript.last_lines) or ["the console is empty"]
+            )
+        return Standing(STARTING, diagnosis.stage, diagnosis.waiting_for, on_timeout=cause)
+
+    if not transcript.up_to_date:
+        gaps.append("the newest summary has not arrived whole")
+    if seen.phase != "Running":
+        gaps.append(f"the VM's phase is {seen.phase}")
+    judged = run.endless and (not gaps or (bool(errors(findings)) and summary.load_seconds >= observe))
+    return Standing(RUNNING if stage == LOAD else STARTING, stage, summary.activity, findings, gaps, settled=judged)
+
+
+def is_replaced(seen: Sighting) -> bool:
+    first = dig(seen.vm, "metadata", "annotations", FIRST_VMI)
+    return bool(first and seen.vmi and seen.vmi["metadata"]["uid"] != first)
+
+
+def interrupted(run: Run, seen: Sighting, had_records: bool) -> Finding | None:
+    """Whether someone or something else has ended the run."""
+    if seen.vm is None or dig(seen.vm, "metadata", "deletionTimestamp"):
+        return finding(
+            "vm-stopped", run.subject, "The VM was deleted before the run was over.", ["the VM is gone or going"]
+        )
+    if dig(seen.vm, "spec", "runStrategy") == "Halted":
+        return finding(
+            "vm-stopped", run.subject, "The VM was stopped before the run was over.", ["runStrategy: Halted"]
+        )
+    first = dig(seen.vm, "metadata", "annotations", FIRST_VMI)
+    going = dig(seen.vmi, "metadata", "deletionTimestamp")
+    if is_replaced(seen) or going or (seen.vmi is None and (first or had_records)):
+        now = "is being deleted" if going else dig(seen.vmi, "metadata", "uid", default="none")
+        return finding("vm-replaced", run.subject, None, [f"first instance: {first}", f"present instance: {now}"])
+    return None

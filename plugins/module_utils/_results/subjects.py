@@ -1,0 +1,11 @@
+"""How findings name a GPU."""
+
+from __future__ import annotations
+
+from .._agent.summary import Gpu
+from .._findings.model import Finding, finding
+
+
+def about_gpu(gpu: Gpu, finding_id: str, words: str, evidence: list[str], warning: bool = False) -> Finding:
+    summary = f"GPU {gpu.index} ({gpu.name}) {words}."
+    return finding(finding_id, f"gpu/{gpu.index}", summary, [*evidence, *filter(None, [gpu.uuid])], warning=warning)

@@ -1,0 +1,109 @@
+"""Make sense of a console log that has lost, repeated and garbled lines."""
+
+from __future__ import annotations
+
+import zlib
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from .._agent import records
+from .._agent.records import Record
+from .._agent.summary import Summary
+from .._agent.text import plain
+from .._data import timestamp
+from .._findings.model import Stop, finding
+
+_PARTIAL_SUMMARIES = 8
+
+
+@dataclass
+class _Start:
+    """What one start of the agent has sent."""
+
+    newest: int = 0
+    doubt_at: int = 0  # the newest record that follows a gap or is part of a summary
+    partial: dict[str, dict[int, str]] = field(default_factory=dict)
+    pieces: list[str] = field(default_factory=list)  # of the newest whole summary
+    summary_at: int = 0
+    logged: str = ""  # when the node first logged that summary
+
+
+class Transcript:
+    """Keeps only the newest summary of each start of the agent, so its size does not grow with the run."""
+
+    def __init__(self, run_id: str) -> None:
+        self.summaries_seen = 0
+        self.last_lines: deque[str] = deque(maxlen=12)  # those that are not records
+        self._run_id = run_id
+        self._starts: dict[str, _Start] = {}
+
+    def feed(self, line: str) -> None:
+        """Take a line of the pod log, with the node's timestamp in front."""
+        logged, _, text = line.partition(" ")
+        for record in records.decode(text):
+            if record.run_id == self._run_id:
+                self._take(record, logged)
+        if records.MARKER not in text and plain(text):
+            self.last_lines.append(plain(text))
+
+    def summaries(self) -> list[Summary]:
+        """Oldest first. There is more than one only if the agent lost its state and began again."""
+        every = {start_id: _decoded(start) for start_id, start in self._starts.items() if start.pieces}
+        carried_on = {earlier for start_id, s in every.items() for earlier in s.start_ids if earlier != start_id}
+        return [summary for start_id, summary in every.items() if start_id not in carried_on]
+
+    @property
+    def up_to_date(self) -> bool:
+        """Whether the newest summary is known to be the newest that the log should have."""
+        start = self._latest()
+        return start is not None and bool(start.pieces) and start.doubt_at <= start.summary_at
+
+    def agent_began(self) -> float | None:
+        """When the agent began, on the node's clock. The guest's own clock may be wrong."""
+        start = next((start for start in self._starts.values() if start.pieces), None)
+        try:
+            return timestamp(start.logged) - _decoded(start).elapsed if start else None
+        except ValueError:
+            return None
+
+    def _latest(self) -> _Start | None:
+        return next(reversed(self._starts.values()), None)
+
+    def _take(self, record: Record, logged: str) -> None:
+        start = self._starts.setdefault(record.start_id, _Start())
+        if record.sequence > start.newest:
+            if record.kind == "summary" or record.sequence > start.newest + 1:
+                start.doubt_at = record.sequence
+            start.newest = record.sequence
+        if record.kind != "summary" or record.sequence <= start.summary_at:
+            return
+        payload = record.payload
+        parts = start.partial.setdefault(str(payload.get("id")), {})
+        parts[payload["part"]] = payload["data"]
+        if len(parts) == payload["of"]:
+            pieces = [parts[number] for number in sorted(parts)]
+            if pieces != start.pieces:  # a final summary is repeated, and its first copy dates it
+                start.pieces, start.logged = pieces, logged
+            start.summary_at = record.sequence
+            self.summaries_seen += 1
+        if len(start.partial) > _PARTIAL_SUMMARIES:
+            del start.partial[next(iter(start.partial))]
+
+
+def distinct_records(lines: Iterable[str], run_id: str, kinds: tuple[str, ...]) -> Iterator[tuple[str, Record]]:
+    """Each of the run's records of those kinds once, with the time that the node logged it."""
+    seen: dict[str, set[int]] = {}
+    for line in lines:
+        for record in records.decode(line):
+            sequences = seen.setdefault(record.start_id, set())
+            if record.run_id == run_id and record.kind in kinds and record.sequence not in sequences:
+                sequences.add(record.sequence)
+                yield line.partition(" ")[0], record
+
+
+def _decoded(start: _Start) -> Summary:
+    try:
+        return Summary.from_dict(records.unpack(start.pieces))
+    except (ValueError, TypeError, AttributeError, zlib.error) as error:
+        raise Stop(finding("agent-error", "guest", "The guest's summary cannot be read.", [repr(error)])) from error

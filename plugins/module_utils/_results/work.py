@@ -1,0 +1,110 @@
+"""Judge the work that each GPU did: whether it was right, steady and fast enough."""
+
+from __future__ import annotations
+
+import statistics
+
+from .._agent.summary import Gauge, Gpu, Summary
+from .._findings.model import Finding
+from .._settings.table import Thresholds
+from .subjects import about_gpu
+
+# Fewer batches than this say nothing about what is usual for a GPU.
+ENOUGH_BATCHES = 3
+
+
+def judge_work(gpu: Gpu, summary: Summary, duration: int, limits: Thresholds) -> list[Finding]:
+    findings = []
+    if gpu.wrong_results or gpu.called_faulty:
+        evidence = [line for fault in summary.faults if fault.kind == "mismatch" for line in fault.evidence]
+        evidence += [f"mismatches counted: {gpu.wrong_results}"] * bool(gpu.wrong_results)
+        evidence += [f"GPU {gpu.index}: FAULTY"] * gpu.called_faulty
+        findings.append(about_gpu(gpu, "wrong-results", "computed wrong results", evidence))
+    if gpu.smallest_batch == 1:
+        findings.append(
+            about_gpu(
+                gpu, "nothing-compared", "had room for one result, so gpu-burn compared nothing", ["batch size: 1"]
+            )
+        )
+    return (
+        findings
+        + _absence(gpu, summary, duration, limits)
+        + _stalls(gpu, summary, duration, limits)
+        + _speed(gpu, summary, limits)
+    )
+
+
+def throughput(gpu: Gpu) -> Gauge | None:
+    """The first batch includes the start-up, and so counts only when there is no other."""
+    return gpu.gauges.get("throughput") or gpu.gauges.get("first_throughput")
+
+
+def _absence(gpu: Gpu, summary: Summary, duration: int, limits: Thresholds) -> list[Finding]:
+    if not gpu.batches and gpu.waiting > limits.first_batch_seconds:
+        return [about_gpu(gpu, "no-work", f"completed no work in {gpu.waiting:.0f} s", ["batches: 0"])]
+    if not gpu.cycles_without_work:
+        return []
+    evidence = [f"cycles without a batch: {gpu.cycles_without_work} of {summary.cycles_done}"]
+    long_enough = any(other.batches >= ENOUGH_BATCHES * summary.cycles_done for other in summary.gpus)
+    if long_enough or duration >= limits.first_batch_seconds:
+        return [about_gpu(gpu, "no-work", f"completed no work in a cycle of {duration} s", evidence)]
+    return [
+        about_gpu(
+            gpu, "run-too-short", f"completed no batch in a cycle of {duration} s, so nothing was checked", evidence
+        )
+    ]
+
+
+def _stalls(gpu: Gpu, summary: Summary, duration: int, limits: Thresholds) -> list[Finding]:
+    if not gpu.batches:
+        return []
+    usual = _usual_batch(gpu)
+    allowed = max(limits.stall_seconds, limits.stall_batches * usual)
+    # At the end of a short cycle, stall_seconds would excuse a GPU that hung for most of it.
+    allowed_at_end = max(min(limits.stall_seconds, max(3, duration / 4)), limits.stall_batches * usual)
+    between = gpu.gauges["batch"].high if "batch" in gpu.gauges else 0
+    # Each invocation starts slowly, so until its first batch the wait is not a stall.
+    waiting_allowed = max(allowed, limits.first_batch_seconds) if gpu.warming_up else allowed
+    pauses = [
+        (gpu.waiting, waiting_allowed, "has completed no work for"),
+        (gpu.longest_final_wait, allowed_at_end, "completed no work in the last"),
+        (between, allowed, "once completed no work for"),
+    ]
+    evidence = [f"a batch usually takes {usual:.1f} s; batches so far: {gpu.batches}"]
+    for seconds, limit, words in pauses:
+        if seconds > limit:
+            return [about_gpu(gpu, "load-stalled", f"{words} {seconds:.0f} s", evidence)]
+    # gpu-burn gives its workers 30 s to stop, which a few queued batches of this length cannot use up.
+    if summary.forced_stops and usual < 5 and gpu.longest_final_wait == max(g.longest_final_wait for g in summary.gpus):
+        return [about_gpu(gpu, "load-stalled", "did not stop when asked", [*evidence, "gpu-burn had to use SIGKILL"])]
+    return []
+
+
+def _usual_batch(gpu: Gpu) -> float:
+    """The mean without the longest, which may be the stall itself."""
+    batch = gpu.gauges.get("batch")
+    if batch and batch.samples > 1:
+        return (batch.total - batch.high) / (batch.samples - 1)
+    return min(gauge.low for gauge in (batch, gpu.gauges["first_batch"]) if gauge)
+
+
+def _speed(gpu: Gpu, summary: Summary, limits: Thresholds) -> list[Finding]:
+    own = throughput(gpu)
+    if not own:
+        return []
+    findings = []
+    if own.mean < limits.min_throughput:
+        words = f"ran at {own.mean:.0f} Gflop/s, under the floor of {limits.min_throughput}"
+        findings.append(about_gpu(gpu, "throughput-too-low", words, [f"batches measured: {own.samples}"]))
+    rates = {
+        g.index: g.gauges["throughput"].mean for g in summary.gpus if g.name == gpu.name and "throughput" in g.gauges
+    }
+    siblings = [rate for index, rate in rates.items() if index != gpu.index]
+    if gpu.index in rates and siblings:
+        behind = 100 - 100 * own.mean / statistics.median(siblings)
+        if behind > limits.slower_percent:
+            evidence = [f"GPU {index}: {rate:.0f} Gflop/s" for index, rate in rates.items()]
+            findings.append(
+                about_gpu(gpu, "slower-than-siblings", f"is {behind:.0f} % slower than its siblings", evidence)
+            )
+    return findings

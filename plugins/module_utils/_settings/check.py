@@ -1,0 +1,148 @@
+"""Turn what the user gave into Settings, or into one clear finding for each mistake."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+
+from .._findings.model import Finding, Stop, finding
+from .._quantity import GIB, quantity
+from .specs import Declaration, declarations, option
+from .table import Settings, Thresholds, Timeouts
+
+DISK_SOURCES = ("image", "disk_registry", "disk_url", "disk_pvc", "disk_datasource")
+
+_LABEL = r"[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?"
+_NAME = rf"(?=[^/]{{1,253}}(?:/|$)){_LABEL}(?:\.{_LABEL})*"
+_WORD = r"[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?"
+_KEY = rf"(?:{_NAME}/)?{_WORD}"
+_TOLERATION_KEYS = {"key", "operator", "value", "effect", "tolerationSeconds"}
+
+
+def _matches(pattern: str) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, str) and re.fullmatch(pattern, value, re.ASCII) is not None
+
+
+def _is_size(value: str) -> bool:
+    return _matches(r"\d{1,9}(\.\d{1,3})?[MGT]i?")(value) and quantity(value) >= GIB
+
+
+def _are_labels(labels: dict[str, Any]) -> bool:
+    return all(_matches(_KEY)(key) and _matches(f"(?:{_WORD})?")(value) for key, value in labels.items())
+
+
+def _are_tolerations(tolerations: list[dict[str, Any]]) -> bool:
+    return all(
+        set(toleration) <= _TOLERATION_KEYS
+        and toleration.get("operator", "Equal") in ("Equal", "Exists")
+        and toleration.get("effect", "") in ("", "NoSchedule", "PreferNoSchedule", "NoExecute")
+        and (toleration.get("operator") == "Exists" or bool(toleration.get("key")))
+        and (toleration.get("operator") != "Exists" or not toleration.get("value"))
+        and isinstance(toleration.get("value", ""), str)
+        for toleration in tolerations
+    )
+
+
+def _are_public_keys(keys: list[str]) -> bool:
+    return all(_matches(r"(?:ssh|ecdsa|sk)-\S+ [A-Za-z0-9+/=]+(?: [^\n]*)?")(key.strip()) for key in keys)
+
+
+_FORMATS: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "label": ("at most 63 lower-case letters, digits and inner dashes", _matches(_LABEL)),
+    "name": ("a Kubernetes name: lower-case letters, digits, dashes and dots", _matches(_NAME)),
+    "reference": ("a Kubernetes name, or namespace/name", _matches(f"(?:{_LABEL}/)?{_NAME}")),
+    "resource": ("an extended resource such as nvidia.com/GA102GL_A10", _matches(f"{_NAME}/{_WORD}")),
+    "size": ("a size of at least 1Gi, with its unit, such as 16Gi", _is_size),
+    "image": ("an image such as registry.example.com/gpu-guest:1", _matches(r"(?:docker://)?\w[-\w./:@]*")),
+    "url": ("an http or https URL without a password (use gpu_disk_secret)", _matches(r"https?://[^\s/@]+(?:/\S*)?")),
+    "labels": ("a mapping of label names to text values (quote true and numbers)", _are_labels),
+    "tolerations": ("a list of Kubernetes tolerations, such as [{key: dedicated, operator: Exists}]", _are_tolerations),
+    "public keys": ("a list of OpenSSH public keys", _are_public_keys),
+}
+# A wrong value here may be a private key or hold a password, so it is never repeated.
+_UNQUOTED_FORMATS = ("public keys", "url")
+_KINDS = {"bool": "true or false", "dict": "a mapping", "list": "a list", "path": "a path", "str": "text"}
+
+
+def parse(given: Mapping[str, Any], prefix: str = "gpu_") -> Settings:
+    """Read settings by their bare names; other keys are ignored. `prefix` is for the messages."""
+    problems: list[Finding] = []
+    values = _read(Settings, given, prefix, problems)
+    problems += _conflicts(values, prefix)
+    if problems:
+        raise Stop(*problems)
+    thresholds = values.pop("thresholds", {})
+    timeouts = Timeouts(**values.pop("timeouts", {}))
+    return Settings(**values, timeouts=timeouts, thresholds=Thresholds(**thresholds), chosen_thresholds=thresholds)
+
+
+def invalid(name: str, summary: str) -> Finding:
+    return finding("setting-invalid", f"setting/{name}", summary, fix=f"Correct {name}; docs/settings.md describes it.")
+
+
+def _read(table: type, given: Mapping[str, Any], prefix: str, problems: list[Finding]) -> dict[str, Any]:
+    values = {}
+    for name, declared in declarations(table).items():
+        raw = given.get(name)
+        if raw is None or raw == "":  # an empty survey answer means "not set"
+            continue
+        try:
+            values[name] = _convert(declared, raw)
+        except ValueError:
+            quoted = "" if declared.get("format") in _UNQUOTED_FORMATS else f", not {json.dumps(raw, default=str)}"
+            problems.append(invalid(prefix + name, f"{prefix}{name} must be {_expectation(declared)}{quoted}."))
+            continue
+        if isinstance(declared["kind"], type):
+            known = declarations(declared["kind"])
+            for key in sorted(set(map(str, values[name])) - set(known)):
+                problems.append(invalid(prefix + name, f"{prefix}{name} has no key {key}; it has {', '.join(known)}."))
+            values[name] = _read(declared["kind"], values[name], f"{prefix}{name}.", problems)
+    return values
+
+
+def _convert(declared: Declaration, raw: Any) -> Any:
+    spec = {"type": "dict"} if isinstance(declared["kind"], type) else option(declared, with_default=False)
+    if spec["type"] == "list" and isinstance(raw, str):
+        # Ansible would split the text of "-e name=value" at every comma.
+        raw = json.loads(raw) if raw.lstrip().startswith("[") else raw.strip().splitlines()
+    if spec["type"] in ("int", "str", "path") and isinstance(raw, (bool, list, dict)):
+        raise ValueError
+    result = ArgumentSpecValidator({"value": spec}).validate({"value": raw})
+    if result.error_messages:
+        raise ValueError
+    value = result.validated_parameters["value"]
+    if "between" in declared and not declared["between"][0] <= value <= declared["between"][1]:
+        raise ValueError
+    if "format" in declared and not _FORMATS[declared["format"]][1](value):
+        raise ValueError
+    return value
+
+
+def _expectation(declared: Declaration) -> str:
+    if "choices" in declared:
+        return "one of " + ", ".join(declared["choices"])
+    if "between" in declared:
+        return "a whole number from {} to {}".format(*declared["between"])
+    if "format" in declared:
+        return _FORMATS[declared["format"]][0]
+    return _KINDS.get(declared["kind"], "a mapping")
+
+
+def _conflicts(values: dict[str, Any], prefix: str) -> list[Finding]:
+    problems = []
+    sources = [prefix + name for name in DISK_SOURCES if name in values]
+    if len(sources) > 1:
+        problems.append(invalid(sources[1], f"The VM has one disk, but {' and '.join(sources)} each name a source."))
+    if "image_pull_secret" in values and "image" not in values:
+        summary = f"{prefix}image_pull_secret is for {prefix}image; an import takes {prefix}disk_secret."
+        problems.append(invalid(f"{prefix}image_pull_secret", summary))
+    if "disk_secret" in values and not {"disk_registry", "disk_url"} & set(values):
+        summary = f"{prefix}disk_secret is for {prefix}disk_registry or {prefix}disk_url, and neither is set."
+        problems.append(invalid(f"{prefix}disk_secret", summary))
+    if values.get("vgpu_display") and values.get("mode") != "vgpu":
+        problems.append(invalid(f"{prefix}vgpu_display", f"{prefix}vgpu_display needs {prefix}mode=vgpu."))
+    return problems

@@ -1,0 +1,69 @@
+"""The settings table in Ansible's forms: argument specs and option documentation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from typing import Any
+
+from .table import DEFINING, Settings
+
+Declaration = Mapping[str, Any]
+
+
+def declarations(table: type = Settings) -> dict[str, Declaration]:
+    return {f.name: f.metadata for f in fields(table) if f.metadata}
+
+
+DEFINING_SETTINGS = [name for name, declared in declarations().items() if declared["section"] in DEFINING]
+_IDENTITY = ["name", "namespace", "owner"]
+MODULE_SETTINGS = {
+    "gpu_preflight": [*_IDENTITY, *DEFINING_SETTINGS, "replace", "capacity_timeout"],
+    "kubevirt_gpu_vm": [*_IDENTITY, *DEFINING_SETTINGS, "replace", "results_dir", "timeouts", "thresholds"],
+    "gpu_collect": [*_IDENTITY, "results_dir", "observe", "timeouts", "thresholds"],
+    "gpu_cleanup": [*_IDENTITY, "results_dir", "timeouts", "all", "all_owners"],
+}
+
+
+def argument_spec(module: str) -> dict[str, Any]:
+    return {name: option(declarations()[name]) for name in MODULE_SETTINGS[module]}
+
+
+def option(declared: Declaration, with_default: bool = True) -> dict[str, Any]:
+    kind = declared["kind"]
+    if isinstance(kind, type):
+        # No defaults inside, so that a threshold that the user left alone can be told from one they set.
+        return {"type": "dict", "options": {name: option(sub, False) for name, sub in declarations(kind).items()}}
+    spec = {"type": kind, **{rule: declared[rule] for rule in ("choices", "elements") if rule in declared}}
+    if with_default and declared["default"] is not None:
+        spec["default"] = declared["default"]
+    return spec
+
+
+def documentation(names: Iterable[str], prefix: str = "", nested_key: str = "suboptions") -> dict[str, Any]:
+    """Options with descriptions. A role's argument spec calls nested ones "options"."""
+    documented = {}
+    for name in names:
+        declared = declarations()[name]
+        entry = {"description": _markup(declared["description"]), **option(declared)}
+        if "options" in entry:
+            specs = entry.pop("options")
+            entry[nested_key] = {
+                key: {
+                    "description": _markup(f"{sub['description']} Default: `{spelled(sub['default'])}`."),
+                    **specs[key],
+                }
+                for key, sub in declarations(declared["kind"]).items()
+            }
+        documented[prefix + name] = entry
+    return documented
+
+
+def spelled(value: object) -> str:
+    """A value as a user would write it."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _markup(text: str) -> str:
+    return re.sub(r"`([^`]*)`", r"C(\1)", text)

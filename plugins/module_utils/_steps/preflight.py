@@ -1,0 +1,31 @@
+"""Survey the cluster and check it, again and again while only busy GPUs are in the way."""
+
+from __future__ import annotations
+
+import time
+
+from .._cluster.client import Cluster
+from .._cluster.survey import survey
+from .._data import Object
+from .._findings.model import errors, verdict
+from .._preflight.checks import check
+from .._settings.table import Settings
+
+CLEARS_BY_ITSELF = {"gpus-busy", "quota-in-use"}
+SHORTEST_PAUSE = 2
+
+
+def preflight(cluster: Cluster, settings: Settings) -> Object:
+    deadline = time.monotonic() + settings.capacity_timeout
+    while True:
+        began = time.monotonic()
+        snapshot = survey(cluster, settings)
+        report = check(snapshot, settings)
+        obstacles = {item["id"] for item in errors(report.findings)}
+        busy = bool(obstacles) and obstacles <= CLEARS_BY_ITSELF
+        now = time.monotonic()
+        if not busy or now >= deadline:
+            outcome = {"verdict": verdict(report.findings, proven=True), "busy": busy, "namespace": snapshot.namespace}
+            return {**outcome, **report._asdict()}
+        # A survey lists every pod, so a large cluster is asked less often.
+        time.sleep(min(deadline - now, max(SHORTEST_PAUSE, 5 * (now - began))))

@@ -1,0 +1,56 @@
+#!/usr/bin/python
+# Copyright: The gpuproof maintainers
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: gpu_settings
+short_description: Check the variables of the gpu_compute role
+version_added: 0.1.0
+author:
+  - The gpuproof maintainers
+description:
+  - A step of the gpu_compute role, and not meant for other use.
+  - Replaces the previous C(result.json) with an inconclusive one, then checks the C(gpu_*) variables.
+attributes:
+  check_mode:
+    description: Can run in check mode.
+    support: full
+  diff_mode:
+    description: Shows what it changes in diff mode.
+    support: none
+options:
+  kind:
+    description: What the role was asked to do.
+    type: str
+    choices: [stress, preflight, cleanup]
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Check the settings
+  gpuproof.core.gpu_settings:
+    kind: stress
+  register: checked
+"""
+
+RETURN = r"""
+findings:
+  description: What is wrong or worth knowing, the worst first. Each has an id, a summary, evidence and a fix.
+  returned: always
+  type: list
+  elements: dict
+settings:
+  description: Every setting, defaults included.
+  returned: success
+  type: dict
+options:
+  description: The options for each module of the role.
+  returned: success
+  type: dict
+result_file:
+  description: The path of C(result.json).
+  returned: unless O(kind=cleanup)
+  type: str
+"""

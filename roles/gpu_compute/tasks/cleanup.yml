@@ -1,0 +1,6 @@
+---
+- name: Remove runs
+  ansible.builtin.import_tasks: steps.yml
+  vars:
+    __gpu_kind: cleanup
+    __gpu_steps: [cleanup]

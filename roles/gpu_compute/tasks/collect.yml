@@ -1,0 +1,6 @@
+---
+- name: Judge a run that exists
+  ansible.builtin.import_tasks: steps.yml
+  vars:
+    __gpu_kind: stress
+    __gpu_steps: [collect]
