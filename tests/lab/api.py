@@ -1,0 +1,95 @@
+"""The lab's own small client, so that the product's is never used to check itself."""
+
+import threading
+
+import requests
+
+_GROUPS = {
+    "v1": "Namespace Node Pod Secret Event ResourceQuota LimitRange PersistentVolumeClaim ServiceAccount",
+    "kubevirt.io/v1": "KubeVirt VirtualMachine VirtualMachineInstance",
+    "cdi.kubevirt.io/v1beta1": "CDI DataVolume DataSource",
+    "nvidia.com/v1": "ClusterPolicy",
+    "storage.k8s.io/v1": "StorageClass",
+    "rbac.authorization.k8s.io/v1": "ClusterRole ClusterRoleBinding Role RoleBinding",
+    "apiextensions.k8s.io/v1": "CustomResourceDefinition",
+    "admissionregistration.k8s.io/v1": "MutatingWebhookConfiguration",
+}
+
+
+class Refused(Exception):
+    def __init__(self, response):
+        self.status = response.status_code
+        super().__init__(response.json()["message"] if response.text.startswith("{") else response.text)
+
+
+def plural(kind):
+    word = kind.lower()
+    return word[:-1] + "ies" if word.endswith("y") else word + "es" if word.endswith("s") else word + "s"
+
+
+class Api:
+    def __init__(self, url, token, certificate):
+        self.versions = {kind: version for version, kinds in _GROUPS.items() for kind in kinds.split()}
+        self._url, self._token, self._certificate = url, token, str(certificate)
+        self._local = threading.local()
+
+    def request(self, method, path, body=None, content_type="application/json", **query):
+        if not hasattr(self._local, "session"):
+            self._local.session = requests.Session()
+            self._local.session.trust_env = False
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": content_type}
+        response = self._local.session.request(
+            method, self._url + path, json=body, params=query, headers=headers, verify=self._certificate, timeout=60
+        )
+        if not response.ok:
+            raise Refused(response)
+        return response.json() if response.text.startswith("{") else response.text
+
+    def path(self, kind, namespace=None, name=None):
+        version = self.versions[kind]
+        parts = [
+            "api" if version == "v1" else "apis",
+            version,
+            namespace and f"namespaces/{namespace}",
+            plural(kind),
+            name,
+        ]
+        return "/" + "/".join(filter(None, parts))
+
+    def list(self, kind, namespace=None, **query):
+        return [{"kind": kind, **item} for item in self.request("GET", self.path(kind, namespace), **query)["items"]]
+
+    def get(self, kind, name, namespace=None):
+        try:
+            return self.request("GET", self.path(kind, namespace, name))
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+
+    def create(self, item, **query):
+        body = {"apiVersion": self.versions[item["kind"]], **item}
+        return self.request("POST", self.path(item["kind"], item["metadata"].get("namespace")), body, **query)
+
+    def create_with_status(self, item):
+        created = self.create(item)
+        return self.set_status(created, item["status"]) if "status" in item else created
+
+    def patch(self, item, patch, subresource=""):
+        return self.request("PATCH", self._own_path(item) + subresource, patch, "application/merge-patch+json")
+
+    def set_status(self, item, status):
+        # As upstream, these two have no status subresource.
+        inline = item["kind"] in ("VirtualMachineInstance", "DataSource")
+        return self.patch(item, {"status": status}, "" if inline else "/status")
+
+    def delete(self, item, now=False):
+        try:
+            if now and item["metadata"].get("finalizers"):
+                self.patch(item, {"metadata": {"finalizers": None}})
+            self.request("DELETE", self._own_path(item), {"gracePeriodSeconds": 0} if now else None)
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+
+    def _own_path(self, item):
+        return self.path(item["kind"], item["metadata"].get("namespace"), item["metadata"]["name"])

@@ -1,0 +1,85 @@
+"""A guest without a VM: the real agent, out of the rendered user data, in a folder with simulated tools."""
+
+import base64
+import json
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import yaml
+
+from . import processes
+
+TOOLS = Path(__file__).parent / "tools"
+
+
+def install_tools(folder, python, simulation, state_folder, kernel_log):
+    """Put the simulated programs in a folder, with the file that tells them how to behave."""
+    folder.mkdir(parents=True)
+    for name in simulation["tools"]:
+        (folder / name).write_text(f"#!{python} -IS\n" + (TOOLS / f"{name.replace('-', '_')}.py").read_text())
+        (folder / name).chmod(0o755)
+    (folder / "simulation.json").write_text(json.dumps({**simulation, "state": state_folder, "kernel_log": kernel_log}))
+
+
+def build_root(root, simulation, serial):
+    """The parts of a machine that the agent looks at. Only simulated programs are on its PATH."""
+    files = {"dev/ttyS0": "", "dev/kmsg": "", "run/.keep": "", "sys/class/dmi/id/product_serial": f"{serial}\n"}
+    devices = {"0000:00:01.0": ("0x1234", "0x030000"), "0000:0b:00.0": ("0x10de", "0x068000")}  # a display, an NVSwitch
+    devices |= {f"0000:{0x0C + index:02x}:00.0": ("0x10de", "0x030200") for index in range(simulation["gpus"])}
+    for address, (vendor, pci_class) in devices.items():
+        for name, value in (("vendor", vendor), ("class", pci_class), ("device", "0x2236")):
+            files[f"sys/bus/pci/devices/{address}/{name}"] = value + "\n"
+    files["dev/kmsg"] = "".join(f"4,{n},0,-;{line}\n" for n, line in enumerate(simulation.get("boot_messages", [])))
+    for path, content in files.items():
+        _write(root / path, content.encode())
+    install_tools(root / "bin", Path(sys.executable).resolve(), simulation, str(root / "run"), str(root / "dev/kmsg"))
+
+
+class ProcessGuest:
+    def __init__(self, root, user_data, serial, simulation):
+        self.root = root
+        self.serial_port = root / "dev/ttyS0"
+        self._process = None
+        build_root(root, simulation, serial)
+        self.serial_port.write_text("".join(f"{line}\n" for line in simulation["console"]))
+        assert user_data.startswith("#cloud-config\n")
+        self._cloud_config = yaml.safe_load(user_data)
+        for file in self._cloud_config["write_files"]:
+            content = base64.b64decode(file["content"]) if file.get("encoding") == "b64" else file["content"].encode()
+            _write(root / file["path"].lstrip("/"), content)
+        if simulation["boots"]:
+            self.start_agent()
+
+    def start_agent(self):
+        """Do what systemd would with the unit that the user data starts, but inside our folder."""
+        unit = next(command[-1] for command in self._cloud_config["runcmd"] if command[1] in ("start", "restart"))
+        _, *words = shlex.split(
+            re.search("^ExecStart=(.*)", (self.root / "etc/systemd/system" / unit).read_text(), re.M)[1]
+        )
+        words = [self.root / word.lstrip("/") if word.startswith("/") else word for word in words]
+        words[-1].write_text(json.dumps({**json.loads(words[-1].read_text()), "root": str(self.root)}))
+        environment = {"PATH": str(self.root / "bin")}
+        self._process = processes.start([sys.executable, "-S", *words], self.root / "journal.log", env=environment)
+
+    def ending(self):
+        """The instance's final phase, once it has one."""
+        calls = self.root / "run/systemctl-calls"
+        if (self.root / "run/crashed").exists():
+            return "Failed"
+        return "Succeeded" if calls.exists() and "poweroff" in calls.read_text() else None
+
+    def stop(self):
+        if self._process:
+            processes.stop(self._process)
+
+    @staticmethod
+    def as_logged(line, number):
+        prompt = b"\x1b[0;32mgpu-compute\x1b[0m login: \xff" if number % 7 == 0 else b""
+        return prompt + line + b"\r"
+
+
+def _write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)

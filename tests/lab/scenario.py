@@ -1,0 +1,104 @@
+"""Scenarios are data: each file in scenarios/ lists its differences from base.yml."""
+
+from pathlib import Path
+
+import yaml
+
+from .objects import merged, now, state
+
+FOLDER = Path(__file__).parent / "scenarios"
+_POLICY_SECTIONS = "daemonsets dcgm dcgmExporter devicePlugin driver gfd nodeStatusExporter operator toolkit"
+
+
+def names():
+    return sorted(path.stem for path in FOLDER.glob("*.yml"))
+
+
+def load(name="base", **changes):
+    data = yaml.safe_load((FOLDER / f"{name}.yml").read_text())
+    parent = {} if name == "base" else load(data.pop("extends", "base"))
+    return merged(merged(parent, data), changes)
+
+
+def objects(scenario, kubelet_port):
+    """The objects that make a cluster look as the scenario says."""
+    hco = scenario.get("hyperconverged")
+    if scenario["kubevirt"]:
+        yield _kubevirt(scenario["kubevirt"], managed=bool(hco))
+    if hco:
+        metadata = {"name": "kubevirt-hyperconverged", "namespace": "kubevirt"}
+        conditions = [{**c, "lastTransitionTime": now()} for c in hco.get("conditions", [])]
+        yield {
+            "kind": "HyperConverged",
+            "metadata": metadata,
+            "spec": hco["spec"],
+            "status": {"conditions": conditions},
+        }
+    if operator := scenario.get("operator"):
+        spec = {**{section: {} for section in _POLICY_SECTIONS.split()}, **operator["spec"]}
+        status = {"state": operator.get("state", "ready"), "namespace": "gpu-operator"}
+        yield {"kind": "ClusterPolicy", "metadata": {"name": "cluster-policy"}, "spec": spec, "status": status}
+    if scenario["cdi"] is not None:
+        yield {"kind": "CDI", "metadata": {"name": "cdi"}, "spec": scenario["cdi"]}
+    if scenario["storage"]:
+        default = {"storageclass.kubernetes.io/is-default-class": "true"}
+        yield merged(
+            {"kind": "StorageClass", "metadata": {"name": "local", "annotations": default}}, scenario["storage"]
+        )
+    for name, described in scenario["nodes"].items():
+        if described is not None:
+            yield node(name, merged(scenario["node_defaults"], described), kubelet_port)
+    for name, holder in scenario.get("holders", {}).items():
+        yield pod(name, holder["node"], holder["requests"])
+    yield from scenario.get("objects", [])
+
+
+def node(name, described, kubelet_port):
+    resources = {key: str(value) for key, value in described["resources"].items() if value is not None}
+    labels = {key: value for key, value in described["labels"].items() if value is not None}
+    ready = state("Ready", True) if described.get("ready", True) else state("Ready", "Unknown", "NodeStatusUnknown")
+    return {
+        "kind": "Node",
+        "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name, **labels}},
+        "spec": {"taints": described.get("taints", []), "unschedulable": described.get("cordoned", False)},
+        "status": {
+            "allocatable": resources,
+            "capacity": resources,
+            "conditions": [ready],
+            "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
+            "daemonEndpoints": {"kubeletEndpoint": {"Port": kubelet_port}},
+        },
+    }
+
+
+def pod(name, node_name, requests):
+    amounts = {key: str(value) for key, value in requests.items()}
+    container = {"name": "main", "image": "lab", "resources": {"requests": amounts, "limits": amounts}}
+    return {
+        "kind": "Pod",
+        "metadata": {"name": name, "namespace": "tenants"},
+        "spec": {"nodeName": node_name, "containers": [container]},
+    }
+
+
+def _kubevirt(described, managed):
+    labels = {"app.kubernetes.io/managed-by": "hco-operator"} if managed else {}
+    conditions = described.get("conditions", [state("Available", True)])
+    return {
+        "kind": "KubeVirt",
+        "metadata": {"name": "kubevirt", "namespace": "kubevirt", "labels": labels},
+        "spec": {"configuration": _without_nulls(described["configuration"])},
+        "status": {
+            "phase": described.get("phase", "Deployed"),
+            "observedKubeVirtVersion": described["version"],
+            "conditions": conditions,
+        },
+    }
+
+
+def _without_nulls(data):
+    return (
+        {key: _without_nulls(value) for key, value in data.items() if value is not None}
+        if isinstance(data, dict)
+        else data
+    )

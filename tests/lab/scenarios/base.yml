@@ -1,0 +1,43 @@
+---
+# A healthy upstream KubeVirt without the GPU Operator: one passthrough node and one vGPU node.
+# Other scenarios are merged over this one; null removes an entry.
+kubevirt:
+  version: v1.9.0
+  configuration:
+    permittedHostDevices:
+      pciHostDevices:
+        - {pciVendorSelector: "10DE:2236", resourceName: nvidia.com/GA102GL_A10}
+      mediatedDevices:
+        - {mdevNameSelector: NVIDIA A10-12Q, resourceName: nvidia.com/NVIDIA_A10-12Q}
+    mediatedDevicesConfiguration:
+      mediatedDeviceTypes: [nvidia-594]
+cdi: {}
+storage:
+  provisioner: example.com/local
+  volumeBindingMode: Immediate
+node_defaults:
+  labels: {kubevirt.io/schedulable: "true"}
+  resources:
+    cpu: 32
+    memory: 128Gi
+    pods: 110
+    devices.kubevirt.io/kvm: 1k
+    devices.kubevirt.io/tun: 1k
+    devices.kubevirt.io/vhost-net: 1k
+nodes:
+  cpu-1: {}
+  gpu-1:
+    resources: {nvidia.com/GA102GL_A10: 2}
+    taints: [{key: nvidia.com/gpu, value: present, effect: NoSchedule}]
+  gpu-2:
+    resources: {nvidia.com/NVIDIA_A10-12Q: 2}
+guest:
+  name: Simulated A10
+  boots: true
+  tools: [gpu-burn, nvidia-smi, journalctl, systemctl]
+  console: ['BdsDxe: starting Boot0001 "UEFI Misc Device"', Booting a simulated guest]
+  journal:
+    - {SYSLOG_IDENTIFIER: systemd, PRIORITY: "6", MESSAGE: Reached target multi-user.target.}
+    - {SYSLOG_IDENTIFIER: nvidia-persistenced, PRIORITY: "6", MESSAGE: Started}
+  smi: {}
+  burn: {batch_seconds: 0.4, batch_size: 76, rate: 14000, final_sleep: 0.3}

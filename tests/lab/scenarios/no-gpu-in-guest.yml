@@ -1,0 +1,3 @@
+---
+# The VM starts, and its PCI bus has no GPU.
+guest: {gpus: 0}

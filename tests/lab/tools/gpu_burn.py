@@ -1,0 +1,95 @@
+"""A simulated gpu-burn, with the real one's habits.
+
+It repaints with a carriage return, reports once a batch, resets its error counts every tenth of the run,
+holds back its workers' lines until the end, sleeps before its verdict, and exits 0 whatever that is.
+"""
+
+import ctypes
+import json
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # die with the agent, as a process in a VM would
+SIMULATION = json.loads(Path(__file__).with_name("simulation.json").read_text())
+BURN, STATE = SIMULATION["burn"], Path(SIMULATION["state"])
+
+
+def say(text):
+    sys.stdout.write(text)
+    sys.stdout.flush()
+
+
+def applies(trouble, gpu, batch):
+    """A trouble is {gpu, after}: it begins once that GPU has done that many batches."""
+    described = BURN.get(trouble)
+    return described is not None and described.get("gpu", 0) == gpu and batch > described.get("after", 0)
+
+
+def progress(percent, counts, errors):
+    rates = [BURN["rate"] * (0.4 if applies("slow", gpu, 1) else 1) * (count > 0) for gpu, count in enumerate(counts)]
+    work = "- ".join(f"{count} ({rate:.0f} Gflop/s) " for count, rate in zip(counts, rates, strict=True))
+    flags = [
+        " (DIED!)" if count < 0 else " (WARNING!)" if wrong else "" for count, wrong in zip(counts, errors, strict=True)
+    ]
+    wrong = "- ".join(f"{number} {flag}" for number, flag in zip(errors, flags, strict=True))
+    say(f"\r{percent:.1f}%  proc'd: {work}  errors: {wrong}  temps: " + "- ".join(["61 C "] * len(counts)))
+
+
+def burn(seconds, gpus):
+    counts, errors, faulty = [0] * gpus, [0] * gpus, set()
+    began, batch, next_summary = time.monotonic(), 0, 10
+    while True:
+        left = seconds - (time.monotonic() - began)
+        time.sleep(max(0, min(BURN["batch_seconds"], left)))
+        if left < BURN["batch_seconds"]:
+            return faulty
+        batch += 1
+        for gpu in range(gpus):
+            if applies("dies", gpu, batch) and not (STATE / "died").exists():
+                (STATE / "died").touch()
+                counts[gpu], errors[gpu] = -1, -1903218736
+                say("read[0] error 0\n")
+            elif not applies("hangs", gpu, batch) and counts[gpu] >= 0:
+                counts[gpu] += BURN["batch_size"]
+            if applies("faulty", gpu, batch) and gpu not in faulty:
+                errors[gpu] = -524288000
+                faulty.add(gpu)
+        if applies("xid", 0, batch) and not applies("xid", 0, batch - 1):
+            with open(SIMULATION["kernel_log"], "a") as log:
+                log.write(("" if log.name == "/dev/kmsg" else "4,99,0,-;") + BURN["xid"]["line"] + "\n")
+        percent = 100 * (time.monotonic() - began) / seconds
+        progress(percent, counts, errors)
+        if percent >= next_summary:
+            next_summary += 10
+            say(f"\n\tSummary at:   {time.ctime()}\n\n")
+            errors = [0] * gpus
+
+
+def main():
+    with (STATE / "gpu-burn-calls").open("a") as calls:
+        print(json.dumps({"arguments": sys.argv[1:], "order": os.environ.get("CUDA_DEVICE_ORDER")}), file=calls)
+    gpus, seconds = SIMULATION["gpus"], int(sys.argv[-1]) if sys.argv[-1].isdigit() else 0
+    say("".join(f"GPU {gpu}: {SIMULATION['name']} (UUID: GPU-simulated-{gpu})\n" for gpu in range(gpus)))
+    if "refuses" in BURN:
+        say(BURN["refuses"] + "\n")
+        return 123
+    (STATE / "burning").write_text(str(os.getpid()))
+    faulty = burn(seconds, gpus)
+    (STATE / "burning").unlink()
+    say("\nKilling processes with SIGTERM (soft kill)\n")
+    time.sleep(BURN["final_sleep"])
+    if "hangs" in BURN:
+        say("\nKilling processes with SIGKILL (force kill)\n")
+    for gpu in range(gpus):
+        say(
+            f"Initialized device {gpu} with 22731 MB of memory (22400 MB available, using 20160 MB of it), using FLOATS\n"
+        )
+    say(f"done\n\nTested {gpus} GPUs:\n")
+    say("".join(f"\tGPU {gpu}: {'FAULTY' if gpu in faulty else 'OK'}\n" for gpu in range(gpus)))
+    return 0
+
+
+sys.exit(main())

@@ -1,0 +1,87 @@
+"""A simulated nvidia-smi. Like the real one, it refuses a query with an unknown field and fails on stdout."""
+
+import json
+import os
+import sys
+import time
+
+with open(os.path.join(os.path.dirname(__file__), "simulation.json")) as file:
+    SIMULATION = json.load(file)
+SMI = SIMULATION["smi"]
+BURNING = os.path.exists(SIMULATION["state"] + "/burning")
+HEADINGS = {
+    "clocks.sm": "clocks.current.sm",
+    "clocks.mem": "clocks.current.memory",
+    "clocks_throttle_reasons.active": "clocks_event_reasons.active",
+}
+UNITS = {"utilization": "%", "memory": "MiB", "power": "W", "enforced": "W", "clocks": "MHz"}
+
+
+def values(gpu):
+    wobble = int(time.time()) % 3
+    idle = {
+        "timestamp": time.strftime("%Y/%m/%d %H:%M:%S.000"),
+        "index": gpu,
+        "uuid": f"GPU-simulated-{gpu}",
+        "name": SIMULATION["name"],
+        "pci.bus_id": f"00000000:{0x0C + gpu:02X}:00.0",
+        "driver_version": "580.00",
+        "utilization.gpu": 0,
+        "memory.used": 0,
+        "memory.total": 23028,
+        "temperature.gpu": 31,
+        "temperature.memory": "N/A",
+        "power.draw": 16.2,
+        "enforced.power.limit": 150.0,
+        "clocks.sm": 210,
+        "clocks.mem": 405,
+        "clocks_throttle_reasons.active": "0x0000000000000001",
+        "ecc.errors.corrected.volatile.total": 0,
+        "ecc.errors.uncorrected.volatile.total": 0,
+        "remapped_rows.pending": "No",
+        "remapped_rows.failure": "No",
+        "pcie.link.gen.current": 1,
+        "pcie.link.gen.max": 4,
+        "pcie.link.width.current": 16,
+        "pcie.link.width.max": 16,
+    }
+    loaded = {
+        "utilization.gpu": 100,
+        "memory.used": 20480,
+        "temperature.gpu": 66 + wobble,
+        "power.draw": 147.5 + wobble,
+        "clocks.sm": 1395,
+        "clocks_throttle_reasons.active": "0x0000000000000004",
+        "pcie.link.gen.current": 4,
+        **SMI.get("under_load", {}),
+    }
+    return {**idle, **(loaded if BURNING else {}), **dict.fromkeys(SMI.get("unavailable", []), "[N/A]")}
+
+
+def with_unit(field, value, form):
+    unit = UNITS.get(field.split(".")[0])
+    return form.format(value, unit) if unit and not str(value).startswith("[") else str(value)
+
+
+def main():
+    if "failure" in SMI:
+        print(SMI["failure"])
+        return 9
+    if sys.argv[1] == "--help-query-gpu":
+        print("\n\n".join(f'"{field}"' for field in values(0)))
+        return 0
+    fields = sys.argv[1].removeprefix("--query-gpu=").split(",")
+    for field in fields:
+        if field not in values(0):
+            print(f'Field "{field}" is not a valid field to query.')
+            return 2
+    if not SIMULATION["gpus"]:
+        print("No devices were found")
+        return 6
+    print(", ".join(with_unit(field, HEADINGS.get(field, field), "{} [{}]") for field in fields))
+    for gpu in range(SIMULATION["gpus"]):
+        print(", ".join(with_unit(field, values(gpu)[field], "{} {}") for field in fields))
+    return 0
+
+
+sys.exit(main())
