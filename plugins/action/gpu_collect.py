@@ -9,7 +9,7 @@ from ..module_utils._cluster.client import Cluster
 from ..module_utils._cluster.connection import auth_spec
 from ..module_utils._data import Object
 from ..module_utils._report.text import Line
-from ..module_utils._settings.check import parse
+from ..module_utils._settings.check import parse_options
 from ..module_utils._settings.specs import argument_spec
 from ..module_utils._steps.collect import collect
 from ..module_utils._steps.edge import task_result
@@ -28,7 +28,7 @@ class ActionModule(ControllerAction):
         os.environ.update({name: str(value) for name, value in environment.items()})
 
         def step() -> Object:
-            settings = parse(args, prefix="")
+            settings = parse_options("gpu_collect", args)
             return collect(Cluster(args), settings, lambda text: self.show(Line(text)), args["finish"])
 
         return task_result(step)

@@ -35,9 +35,8 @@ def not_permitted(snapshot: Snapshot, device: Device, meant: Device | None) -> F
     listed = [entry["resourceName"] for _, entry in devices.allow_list(snapshot)]
     evidence = [f"permittedHostDevices has: {', '.join(listed) or 'nothing'}"]
     evidence += [f"{node.name} offers {int(node.total(device.name))} of {device.name}" for node in device.nodes[:3]]
-    evidence += [
-        f"{name} is close, but names must be equal" for name in difflib.get_close_matches(device.name, listed, 1, 0.9)
-    ]
+    close = [name for name in listed if difflib.SequenceMatcher(None, name.lower(), device.name.lower()).ratio() > 0.9]
+    evidence += [f"{name} is close, but names must be equal" for name in close]
     summary = f"{device.name} is not in KubeVirt's permittedHostDevices."
     if meant:
         fix = f"Use the name that is permitted: -e gpu_device_name={meant.name}"

@@ -70,10 +70,11 @@ def diagnose(seen: Sighting, subject: str) -> Diagnosis:
 
 def _on_the_node(seen: Sighting, subject: str) -> Diagnosis | None:
     # When the kubelet refuses a pod, only the pod says why.
-    lines = [explanation(dig(seen.pod, "status", default={})), *seen.events("SyncFailed", "UnexpectedAdmissionError")]
+    lines = [explanation(dig(seen.pod, "status", default={}))]
     unsynchronized = condition(seen.vmi, "Synchronized", "False")
     if "Domain" in unsynchronized.get("reason", ""):
         lines.append(explanation(unsynchronized))
+    lines += seen.events("SyncFailed", "UnexpectedAdmissionError")
     for status in container_statuses(seen.pod):
         ending = dig(status, "state", "terminated", default={})
         if ending.get("exitCode") and status["name"] == "compute":

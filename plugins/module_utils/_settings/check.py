@@ -11,7 +11,7 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from .._findings.model import Finding, Stop, finding
 from .._quantity import GIB, quantity
-from .specs import Declaration, declarations, option
+from .specs import MODULE_SETTINGS, Declaration, declarations, option
 from .table import Settings, Thresholds, Timeouts
 
 DISK_SOURCES = ("image", "disk_registry", "disk_url", "disk_pvc", "disk_datasource")
@@ -78,6 +78,11 @@ def parse(given: Mapping[str, Any], prefix: str = "gpu_") -> Settings:
     thresholds = values.pop("thresholds", {})
     timeouts = Timeouts(**values.pop("timeouts", {}))
     return Settings(**values, timeouts=timeouts, thresholds=Thresholds(**thresholds), chosen_thresholds=thresholds)
+
+
+def parse_options(module: str, params: Mapping[str, Any]) -> Settings:
+    """Read a module's options. Its others, such as the credentials, are not settings."""
+    return parse({name: params.get(name) for name in MODULE_SETTINGS[module]}, prefix="")
 
 
 def invalid(name: str, summary: str) -> Finding:

@@ -10,7 +10,7 @@ from .._agent.text import plain
 from .._cluster import kinds
 from .._cluster.client import Cluster, tolerating
 from .._data import Object, name_of
-from .._findings.model import Finding, Stop, errors, finding, ordered, softened
+from .._findings.model import Stop, errors, finding, ordered, softened
 from .._manifests.run import OURS, Run, trespass
 from .._report import text
 from .._report.folder import RESULT, write_json
@@ -79,26 +79,24 @@ class Progress:
         )
         self._began = self._due = time.monotonic()
         self._situation: object = None
-        self._announced: list[Finding] = []
+        self._announced: set[tuple[str, str]] = set()
 
     def update(self, standing: Standing, summary: Summary | None) -> None:
         now = time.monotonic()
-        elapsed = now - self._began
-        detail = standing.waiting_for if standing.stage == SETUP else f"waiting for {standing.waiting_for}"
-        measured = False
-        if summary and standing.stage == LOAD:
-            measured = any(gpu.utilization or gpu.gauges.get("memory") for gpu in summary.gpus)
-            detail = (
-                f"{summary.activity}, {summary.load_seconds:.0f} s of {self._goal}: {text.progress_figures(summary)}"
-            )
-        elif standing.settled:
-            return  # the summary says why
+        stamp = f"[{text.clock(now - self._began)}]"
+        loading = summary is not None and standing.stage == LOAD
+        measured = summary is not None and any("memory" in gpu.gauges for gpu in summary.gpus)
         situation = (standing.stage, standing.waiting_for.rstrip("0123456789.% "), measured)
-        if situation != self._situation or now >= self._due:
-            self._situation, self._due = situation, now + (10 if elapsed < 600 else 60)
-            self._say(plain(f"[{text.clock(elapsed)}] {standing.stage}: {detail}"))
-        # A long run goes on after a fault, and nobody should wait a day to hear of it.
-        for item in errors(standing.findings) if not standing.settled else []:
-            if not any((item["id"], item["subject"]) == (old["id"], old["subject"]) for old in self._announced):
-                self._announced.append(item)
-                self._say(f"[{text.clock(elapsed)}] {item['id']}: {item['summary']}")
+        if (loading or not standing.settled) and (situation != self._situation or now >= self._due):
+            self._situation, self._due = situation, now + (10 if now - self._began < 600 else 60)
+            self._say(plain(f"{stamp} {standing.stage}: {self._detail(standing, summary)}"))
+        # A long run goes on after a fault, and a removal takes time. Nobody should wait for either to hear of it.
+        for item in errors(standing.findings):
+            if (item["id"], item["subject"]) not in self._announced:
+                self._announced.add((item["id"], item["subject"]))
+                self._say(f"{stamp} {item['id']}: {item['summary']}")
+
+    def _detail(self, standing: Standing, summary: Summary | None) -> str:
+        if summary and standing.stage == LOAD:
+            return f"{summary.activity}, {summary.load_seconds:.0f} s of {self._goal}: {text.progress_figures(summary)}"
+        return standing.waiting_for if standing.stage == SETUP else f"waiting for {standing.waiting_for}"

@@ -14,7 +14,7 @@ from .._cluster.console import ConsoleError
 from .._data import Object
 from .._findings.model import Finding, Stop, errors, finding
 from .._report.text import failure_message
-from .._settings.check import parse
+from .._settings.check import parse_options
 from .._settings.specs import argument_spec
 from .._settings.table import Settings
 
@@ -47,7 +47,7 @@ def run_module(name: str, step: Callable[[AnsibleModule, Settings], Object], **o
     # All of a kubeconfig that is given as a mapping counts as secret, so a context called "gpu" would
     # blank that word out of every result.
     module.no_log_values -= set(_public_values(module.params["kubeconfig"]))
-    outcome = task_result(lambda: step(module, parse(module.params, prefix="")))
+    outcome = task_result(lambda: step(module, parse_options(name, module.params)))
     if outcome.pop("failed", False):
         module.fail_json(**outcome)
     module.exit_json(**outcome)
