@@ -5,7 +5,7 @@ import threading
 import requests
 
 _GROUPS = {
-    "v1": "Namespace Node Pod Secret Event ResourceQuota LimitRange PersistentVolumeClaim ServiceAccount",
+    "v1": "Namespace Node Pod Secret Event ResourceQuota LimitRange PersistentVolume PersistentVolumeClaim",
     "kubevirt.io/v1": "KubeVirt VirtualMachine VirtualMachineInstance",
     "cdi.kubevirt.io/v1beta1": "CDI DataVolume DataSource",
     "nvidia.com/v1": "ClusterPolicy",

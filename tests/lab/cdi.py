@@ -47,16 +47,19 @@ class Importer:
         name = volume["metadata"]["name"]
         spec = {
             "containers": [{"name": "importer", "image": "cdi-importer"}],
-            "nodeSelector": {"kubernetes.io/hostname": node},
             "tolerations": at(self._api.list("CDI")[0], "spec.workload.tolerations", []),
             "volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": name}}],
         }
-        claim = {
-            "accessModes": ["ReadWriteOnce"],
-            "resources": {"requests": {"storage": "1Gi"}},
-            "storageClassName": "local",
+        size = {"storage": "1Gi"}
+        on_node = {"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "In", "values": [node]}]}
+        local = {
+            "capacity": size,
+            "local": {"path": "/lab"},
+            "nodeAffinity": {"required": {"nodeSelectorTerms": [on_node]}},
         }
-        notes = {"volume.kubernetes.io/selected-node": node}
-        self._api.create({**child_of(volume, "PersistentVolumeClaim", name, annotations=notes), "spec": claim})
+        modes = {"accessModes": ["ReadWriteOnce"]}
+        self._api.create({"kind": "PersistentVolume", "metadata": {"name": name}, "spec": {**modes, **local}})
+        claim = child_of(volume, "PersistentVolumeClaim", name, annotations={"pv.kubernetes.io/bind-completed": "yes"})
+        self._api.create({**claim, "spec": {**modes, "resources": {"requests": size}, "volumeName": name}})
         labels = {"app": "containerized-data-importer"}
         self._api.create({**child_of(volume, "Pod", f"importer-{name}", labels=labels), "spec": spec})

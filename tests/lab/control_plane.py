@@ -60,8 +60,8 @@ class ControlPlane:
             "--service-account-issuer=https://lab.invalid",
             "--service-cluster-ip-range=10.0.0.0/24",
             "--kubelet-preferred-address-types=InternalIP",
-            # No controller here makes service accounts or lifts a new node's not-ready taint.
-            "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+            # No controller here makes service accounts, lifts a new node's not-ready taint or releases volumes.
+            "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection",
         )
         processes.eventually(self._is_ready, 120, "a ready API server")
 

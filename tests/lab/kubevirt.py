@@ -75,7 +75,8 @@ class KubeVirt:
         if at(vmi, "status.conditions"):
             return  # refused once already
         if forbidden := self._forbidden(vmi):
-            message = f"failed to render launch manifest: GPU {forbidden} is not permitted in permittedHostDevices configuration"
+            reason = f"GPU {forbidden} is not permitted in permittedHostDevices configuration"
+            message = f"failed to render launch manifest: {reason}"
             self._set(vmi, conditions=[state("Synchronized", False, "FailedCreate", message)])  # and no Event
         elif claim := at(self._scenario, "start.missing_pvc"):
             warn(api, vmi, "FailedPvcNotFound", f"PVC {claim} does not exist, waiting for it to appear")

@@ -24,7 +24,7 @@ from .operators import Operators
 TICK = 0.1
 _WATCHED = ("VirtualMachine", "VirtualMachineInstance", "DataVolume", "Pod")
 # Anything through which a client could find another cluster.
-_OTHER_CLUSTERS = ("K8S_AUTH_", "KUBERNETES_", "KUBECONFIG")
+OTHER_CLUSTERS = ("K8S_AUTH_", "KUBERNETES_", "KUBECONFIG")
 
 
 class Lab:
@@ -60,9 +60,7 @@ class Lab:
 
     def __exit__(self, *_):
         self._closing.set()
-        with self._lock:
-            if self.kubelet:
-                self.kubelet.stop()
+        self.pause()
         self.plane.stop()
         self._endpoint.shutdown()
         self._endpoint.server_close()
@@ -87,8 +85,10 @@ class Lab:
         return self._created[-1]
 
     def pause(self):
-        """Stop the stand-ins until the next scenario."""
+        """Stop the stand-ins and the guests until the next scenario."""
         with self._lock:
+            if self.kubelet:
+                self.kubelet.stop()
             self._stand_ins = []
 
     def reconcile(self):
@@ -104,7 +104,7 @@ class Lab:
 
     def environment(self, kubeconfig=None):
         """An environment in which a client can find the lab, and nothing else."""
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith(_OTHER_CLUSTERS)}
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(OTHER_CLUSTERS)}
         own = {"KUBECONFIG": str(kubeconfig or self.plane.kubeconfig()), "KUBECACHEDIR": str(self.folder / "kubectl")}
         return {**inherited, **own, "TMPDIR": str(self.folder), "PATH": f"{self.plane.bin}:{os.environ['PATH']}"}
 
@@ -113,8 +113,7 @@ class Lab:
         return self._make_guest(self.folder / f"guest-{next(self._guest_numbers)}", user_data, serial, simulation)
 
     def _empty(self):
-        if self.kubelet:
-            self.kubelet.stop()
+        self.pause()
         for item in (*(item for kind in _WATCHED for item in self.api.list(kind)), *self._created):
             self.api.delete(item, now=True)
         self._created = []

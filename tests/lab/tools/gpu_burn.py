@@ -84,9 +84,7 @@ def main():
     if "hangs" in BURN:
         say("\nKilling processes with SIGKILL (force kill)\n")
     for gpu in range(gpus):
-        say(
-            f"Initialized device {gpu} with 22731 MB of memory (22400 MB available, using 20160 MB of it), using FLOATS\n"
-        )
+        say(f"Initialized device {gpu} with 22731 MB of memory, using FLOATS\n")
     say(f"done\n\nTested {gpus} GPUs:\n")
     say("".join(f"\tGPU {gpu}: {'FAULTY' if gpu in faulty else 'OK'}\n" for gpu in range(gpus)))
     return 0

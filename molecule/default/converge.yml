@@ -1,0 +1,3 @@
+---
+- name: Start an endless run, or collect it again
+  ansible.builtin.import_playbook: ../../playbooks/gpu_stress.yml

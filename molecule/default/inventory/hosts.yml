@@ -1,0 +1,12 @@
+---
+all:
+  hosts:
+    localhost:
+      ansible_connection: local
+      ansible_python_interpreter: "{{ ansible_playbook_python }}"
+  vars:
+    gpu_name: molecule
+    gpu_namespace: gpuproof
+    gpu_observe: 4
+    gpu_sample_interval: 1
+    gpu_results_dir: "{{ lookup('ansible.builtin.env', 'MOLECULE_EPHEMERAL_DIRECTORY') }}/results"

@@ -1,0 +1,83 @@
+"""Run the real agent, out of its archive, in a folder with simulated tools. No cluster is involved."""
+
+import json
+import subprocess
+import sys
+from dataclasses import asdict
+
+from tests import product
+from tests.helpers import A10
+from tests.lab import scenario
+from tests.lab.guest import build_root
+from tests.lab.processes import eventually
+
+LOGGED = "2026-01-01T00:00:00.000000000Z "
+
+
+def assess(run, lines, first_lines=(), observe=1, **thresholds):
+    """Judge console lines as a collection would that began when only `first_lines` had arrived."""
+    transcript = product.Transcript(run.id)
+    for line in first_lines:
+        transcript.feed(LOGGED + line)
+    first_seen = next(reversed(transcript.summaries()), None)
+    for line in lines:
+        transcript.feed(LOGGED + line)
+    seen = product.Sighting({"metadata": {}}, {"metadata": {"uid": "1"}, "status": {"phase": "Running"}})
+    now = product.standing.assess(run, seen, transcript, first_seen, observe, run.thresholds_with(thresholds))
+    findings = product.ordered(now.findings)
+    return {"verdict": product.verdict(findings, not now.gaps), "findings": findings, "gaps": now.gaps}
+
+
+class AgentRun:
+    def __init__(self, root, guest=None, config=None, serial=None, **settings):
+        self.root = root
+        self.settings = product.parse({"device_name": A10, "duration": 2, **settings})
+        self.run = product.Run.new(self.settings, "lab", "tester")
+        simulation = {"gpus": self.settings.count, **scenario.load(guest=guest or {})["guest"]}
+        build_root(root, simulation, serial or self.run.object_name)
+        quick = {"root": str(root), "sample_interval": 0.25, "linger": 0, "driver_wait": 0}
+        rendered = asdict(product.user_data.agent_config(self.run, self.settings))
+        (root / "agent.json").write_text(json.dumps({**rendered, **quick, **(config or {})}))
+        (root / "agent.pyz").write_bytes(product.user_data.agent_archive())
+
+    def start(self, python=sys.executable):
+        with (self.root / "journal.log").open("ab") as journal:
+            command = [python, "-I", "-S", self.root / "agent.pyz", self.root / "agent.json"]
+            self.process = subprocess.Popen(command, env={"PATH": str(self.root / "bin")}, stderr=journal)
+        return self
+
+    def finish(self):
+        assert self.process.wait(120) == 0, self.read("journal.log")
+        return self
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def read(self, path):
+        return (self.root / path).read_text() if (self.root / path).exists() else ""
+
+    @property
+    def lines(self):
+        return self.read("dev/ttyS0").splitlines()
+
+    @property
+    def summary(self):
+        transcript = product.Transcript(self.run.id)
+        for line in self.lines:
+            transcript.feed(LOGGED + line)
+        return next(reversed(transcript.summaries()), product.Summary())
+
+    def lines_to_the_last_whole_summary(self):
+        """A kill can cut a summary short."""
+        lines = self.lines
+        while not any(r.payload.get("part", -1) + 1 == r.payload.get("of") for r in product.records.decode(lines[-1])):
+            lines.pop()
+        return lines
+
+    def until(self, holds):
+        eventually(lambda: holds(self.summary), 60)
+        return self
+
+    def judged(self, **thresholds):
+        return assess(self.run, self.lines, **thresholds)

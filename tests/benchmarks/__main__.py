@@ -1,0 +1,15 @@
+"""Measure the figures of docs/performance.md. Name benchmarks to run only those."""
+
+import sys
+
+from . import cluster
+
+BENCHMARKS = {"diagnosis": cluster.diagnosis, "overhead": cluster.overhead, "scale": cluster.scale}
+
+missed = 0
+for name in sys.argv[1:] or BENCHMARKS:
+    print(f"\n{name}", flush=True)
+    for figure in BENCHMARKS[name]():
+        print(f"  {figure}", flush=True)
+        missed += figure.missed
+sys.exit(1 if missed else 0)

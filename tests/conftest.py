@@ -1,0 +1,41 @@
+import os
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.lab.lab import OTHER_CLUSTERS, Lab
+from tests.user import User
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_other_cluster(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(OTHER_CLUSTERS)]:
+            patch.delenv(name)
+        patch.setenv("KUBECONFIG", os.devnull)
+        patch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("tmp")))  # API discovery is cached there
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared_lab():
+    with Lab() as lab:
+        yield lab
+
+
+@pytest.fixture
+def lab(shared_lab):
+    shared_lab.play()
+    yield shared_lab
+    shared_lab.pause()
+
+
+@pytest.fixture
+def user(lab, tmp_path):
+    return User(lab, tmp_path)

@@ -1,0 +1,37 @@
+"""What tests of every kind share."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.lab.crds import SHARED
+
+ROOT = Path(__file__).resolve().parents[1]
+A10 = "nvidia.com/GA102GL_A10"
+A10_12Q = "nvidia.com/NVIDIA_A10-12Q"
+IMAGE = "registry.example.com/gpu-guest:1"
+
+
+def sample_path(name):
+    path = SHARED / "samples" / name
+    if not path.exists():
+        pytest.skip("the samples of real output are not beside the project")
+    return path
+
+
+def sample(name):
+    return sample_path(name).read_bytes().decode()
+
+
+def ids(result, severity="error"):
+    return [item["id"] for item in result["findings"] if item["severity"] == severity]
+
+
+def found(result, finding_id):
+    matches = [item for item in result["findings"] if item["id"] == finding_id]
+    assert matches, f"no {finding_id} in {result['findings']}"
+    return matches[0]
+
+
+def told(item):
+    return " ".join([item["summary"], *item["evidence"]])

@@ -1,0 +1,139 @@
+"""Things that happen to a run on its way. Nothing collected is lost, and nothing turns into a pass."""
+
+import json
+import os
+import shlex
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import found, ids, told
+from tests.lab import processes
+from tests.lab.processes import eventually
+from tests.user import QUICK
+
+
+def collect_while(user, mishap, **settings):
+    """Collect, and let something happen once the load is under way."""
+    with ThreadPoolExecutor(1) as pool:
+        collecting = pool.submit(user.collect, **settings)
+        eventually(lambda: any("% busy" in line for line in user.progress), 60, "the load")
+        mishap()
+        return collecting.result()
+
+
+def instance(user):
+    return user.lab.api.get("VirtualMachineInstance", "gpu-compute", user.namespace)
+
+
+MISHAPS = {
+    "deleted": (lambda user: user.lab.api.delete(user.vm()), "inconclusive", "vm-stopped"),
+    "halted": (
+        lambda user: user.lab.api.patch(user.vm(), {"spec": {"runStrategy": "Halted"}}),
+        "inconclusive",
+        "vm-stopped",
+    ),
+    "instance replaced": (lambda user: user.lab.api.delete(instance(user)), "inconclusive", "vm-replaced"),
+    "crashed": (lambda user: (user.lab.consoles[0].guest.root / "run/crashed").touch(), "fail", "vm-crashed"),
+    "frozen": (lambda user: user.lab.consoles[0].guest.stop(), "inconclusive", "guest-went-silent"),
+}
+
+
+@pytest.mark.parametrize("case", MISHAPS)
+def test_a_mishap_is_named_and_the_evidence_so_far_is_kept(user, case):
+    mishap, verdict, finding_id = MISHAPS[case]
+    user.launch(duration=600)
+
+    result = collect_while(user, lambda: mishap(user), timeouts={"silence": 5})
+
+    assert (result["verdict"], ids(result)) == (verdict, [finding_id])
+    assert "100 %" in result["nvidia_smi_csv"]
+    assert result["gpus"][0]["batches"] > 0
+
+
+def test_a_new_instance_is_noticed_from_any_machine(lab, user):
+    assert user.stress()["verdict"] == "pass"
+    first = instance(user)
+    lab.api.delete(first)
+    eventually(lambda: (now := instance(user)) and now["metadata"]["uid"] != first["metadata"]["uid"])
+    assert ids(user.collect(results_dir=str(user.folder / "elsewhere"))) == ["vm-replaced"]
+
+
+def test_a_guest_that_froze_since_the_last_collection_does_not_pass_again(lab, user):
+    assert user.stress()["verdict"] == "pass"
+    collected = len(lab.consoles[0].lines)
+    eventually(lambda: len(lab.consoles[0].lines) > collected + 6)
+    lab.consoles[0].guest.stop()
+    lab.reconcile()
+    assert ids(user.collect(timeouts={"silence": 2})) == ["guest-went-silent"]
+
+
+def test_collecting_early_reports_progress_and_changes_nothing(lab, user):
+    user.launch(duration=600)
+    eventually(lambda: user.collect(finish=False)["run"]["state"] == "running")
+    result = user.collect(finish=False)
+    assert (result["verdict"], ids(result), result["changed"]) == ("inconclusive", ["run-in-progress"], False)
+    assert "s of 600 s of load are done" in told(found(result, "run-in-progress"))
+
+
+def test_a_fault_is_announced_while_a_timed_run_goes_on(lab, user):
+    lab.play("faulty")
+    assert user.stress(duration=4)["run"]["load_seconds"] >= 4
+    assert sum("wrong-results" in line for line in user.progress) == 1
+
+
+def test_an_endless_run_that_fails_is_left_running(lab, user):
+    lab.play("faulty")
+    result = user.stress()
+    assert (result["verdict"], result["run"]["state"], result["run"]["in_cluster"]) == ("fail", "running", True)
+
+
+def test_thresholds_travel_with_the_run_and_can_be_overridden(user):
+    user.launch(duration=3, keep=True, thresholds={"max_temperature": 50})
+    assert ids(user.collect()) == ["too-hot"]
+    assert user.collect(thresholds={"max_temperature": 80})["verdict"] == "pass"
+
+
+def test_a_run_that_nobody_collects_powers_off_and_keeps_its_log(lab, user):
+    lab.play(console={"drop_every": 10})
+    user.launch(duration=1, linger=10)
+    eventually(lambda: (vmi := instance(user)) and vmi["status"]["phase"] == "Succeeded", 60)
+    assert [row["free"] for row in user.preflight(name="next")["inventory"]] == [2, 2]
+    assert user.collect(finish=False)["verdict"] == "pass"
+
+
+def test_a_killed_playbook_leaves_no_pass_and_loses_nothing_to_a_rotated_log(lab, user):
+    user.results.mkdir()
+    (user.results / "result.json").write_text('{"verdict": "pass"}')
+    command = shlex.split(user.command("gpu_stress", duration=6, **QUICK))
+    playbook = processes.start(command, user.folder / "output", cwd=user.folder, env=lab.environment(user.kubeconfig))
+    eventually(lambda: any("looking for GPUs" in log.read_text() for log in user.results.glob("*/console.log")), 90)
+    workers = Path(f"/proc/{playbook.pid}/task/{playbook.pid}/children").read_text().split()
+    processes.stop(playbook)
+    for pid in workers:  # Ansible gives each of its workers a session of its own
+        os.kill(int(pid), signal.SIGKILL)
+    assert ids(json.loads((user.results / "result.json").read_text())) == ["run-interrupted"]
+
+    eventually(lambda: any(b'"finished"' in line for _, line in lab.consoles[0].lines))
+    lab.consoles[0].lines.clear()
+    played = user.play("gpu_collect")
+
+    assert (played.status, played.result["verdict"]) == (0, "pass")
+    assert "looking for GPUs" in played.result["journal"][0]
+
+
+def test_a_restart_of_the_api_server_is_waited_out(lab, user):
+    def restart():
+        processes.stop(lab.plane.processes["kube-apiserver"])
+        eventually(lambda: any("outage" in line for line in user.progress))
+        lab.plane.start_api_server()
+
+    user.launch(duration=4, keep=True)
+    assert collect_while(user, restart)["verdict"] == "pass"
+
+
+def test_there_is_no_such_run(user):
+    user.launch(name="other")
+    assert "runs there: other" in told(found(user.collect(), "run-not-found"))

@@ -1,0 +1,50 @@
+"""The lab's own promises."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import ROOT
+from tests.lab.processes import eventually
+
+
+def is_alive(pid):
+    try:
+        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return False
+
+
+def test_a_killed_lab_leaves_no_process(tmp_path):
+    command = [sys.executable, "-m", "tests.lab", "--scenario", "busy"]
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True) as lab:
+        try:
+            line = next(line for line in lab.stdout if "export KUBECONFIG=" in line)
+            assert Path(line.strip().partition("=")[2]).is_relative_to(tmp_path)
+            children = [
+                pid for file in Path(f"/proc/{lab.pid}/task").glob("*/children") for pid in file.read_text().split()
+            ]
+        finally:
+            lab.send_signal(signal.SIGKILL)
+    assert len(children) == 4
+    eventually(lambda: not any(map(is_alive, children)), 10, "the end of the lab's processes")
+
+
+def test_the_lab_listens_on_loopback_only(lab):
+    pids = [os.getpid(), *(process.pid for process in lab.plane.processes.values())]
+    links = [os.path.realpath(link) for pid in pids for link in Path(f"/proc/{pid}/fd").iterdir()]
+    ours = set(re.findall(r"socket:\[(\d+)\]", " ".join(links)))
+    sockets = [line.split() for table in Path("/proc/net").glob("tcp*") for line in table.read_text().splitlines()[1:]]
+    assert {row[1].split(":")[0] for row in sockets if row[3] == "0A" and row[9] in ours} == {"0100007F"}
+
+
+@pytest.mark.parametrize("variable", ["KUBECONFIG", "K8S_AUTH_HOST", "KUBERNETES_SERVICE_HOST"])
+def test_the_users_cluster_is_hidden_from_the_lab(lab, monkeypatch, variable):
+    monkeypatch.setenv(variable, "production")
+    assert "production" not in lab.environment().values()

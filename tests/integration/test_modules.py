@@ -1,0 +1,129 @@
+"""The modules, used on their own."""
+
+import json
+
+import pytest
+
+from tests import product
+from tests.helpers import A10, A10_12Q, IMAGE, found, ids, told
+from tests.lab.crds import UPSTREAM
+
+KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAo someone@example.com"
+
+
+def expect(*conditions):
+    return {"ansible.builtin.assert": {"that": list(conditions)}}
+
+
+def test_credentials_are_set_once_for_the_action_group(lab, user):
+    # A mapping, whose every value kubernetes.core takes for a secret: none may be blanked out of a result.
+    kubeconfig = json.loads(user.kubeconfig.read_text().replace('"lab"', '"nvidia"'))
+    user.kubeconfig = user.folder / "absent"
+    vm = {
+        "gpuproof.core.kubevirt_gpu_vm": {
+            "device_name": "{{ checked.device_name }}",
+            "image": IMAGE,
+            "sample_interval": 1,
+        }
+    }
+    gone = {"gpuproof.core.kubevirt_gpu_vm": {"state": "absent"}}
+    tasks = [
+        {"gpuproof.core.gpu_preflight": {}, "register": "checked"},
+        {**vm, "check_mode": True, "register": "planned"},
+        {**vm, "register": "created"},
+        {**vm, "register": "again"},
+        {"gpuproof.core.gpu_collect": {"observe": 1}, "register": "collected"},
+        {**gone, "register": "removed"},
+        expect("planned is changed", "created is changed", "again is not changed", "removed is changed"),
+        expect("collected.verdict == 'pass'", f"checked.namespace == '{user.namespace}'"),
+    ]
+
+    played = user.play_tasks(tasks, "-v", module_defaults={"group/gpuproof.core.gpu": {"kubeconfig": kubeconfig}})
+
+    assert played.status == 0
+    assert lab.plane.tokens["admin"] not in played.output
+    assert user.has_nothing_left()
+
+
+def test_the_role_takes_credentials_from_the_play_and_sets_its_fact(lab, user):
+    user.kubeconfig = user.folder / "absent"
+    environment = {
+        "K8S_AUTH_HOST": lab.plane.url,
+        "K8S_AUTH_API_KEY": lab.plane.tokens["colleague"],
+        "K8S_AUTH_SSL_CA_CERT": str(lab.plane.certificate),
+    }
+    lab.play(guest={"journal": [{"SYSLOG_IDENTIFIER": "nvidia", "MESSAGE": "\x1b[2J{{ 6 * 7 }}"}]})
+    variables = {
+        "gpu_image": IMAGE,
+        "gpu_duration": "{{ 1 + 1 }}",
+        "gpu_namespace": user.namespace,
+        "gpu_ssh_keys": [KEY],
+    }
+    tasks = [
+        {"ansible.builtin.include_role": {"name": "gpuproof.core.gpu_compute"}, "vars": variables},
+        expect("gpu_compute_result.verdict == 'pass'", "gpu_compute_result.run.owner == 'colleague'"),
+    ]
+
+    played = user.play_tasks(tasks, environment=environment)
+
+    assert played.status == 0
+    assert any(line.endswith("nvidia: {{ 6 * 7 }}") for line in played.result["journal"])
+
+
+def test_rendering_needs_no_cluster(user):
+    user.kubeconfig = user.folder / "absent"
+    render = {"gpuproof.core.kubevirt_gpu_vm": {"state": "rendered", "device_name": A10}, "register": "rendered"}
+    tasks = [
+        render,
+        expect("rendered is not changed", "rendered.manifests | map(attribute='kind') == ['Secret', 'VirtualMachine']"),
+    ]
+    assert user.play_tasks(tasks).status == 0
+
+
+@pytest.mark.skipif(not UPSTREAM.exists(), reason="the upstream schemas are not beside the project")
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"image": IMAGE, "image_pull_secret": "pull", "count": 8, "node": "gpu-1", "ssh_keys": [KEY]},
+        {"mode": "vgpu", "device_name": A10_12Q, "count": 2},
+        {"mode": "vgpu", "device_name": A10_12Q, "count": 2, "vgpu_display": True},
+        {"disk_registry": IMAGE, "disk_secret": "login", "storage_class": "fast", "disk_size": "60Gi"},
+        {"disk_url": "https://images.example.com/guest.qcow2", "disk_secret": "login"},
+        {"disk_pvc": "images/golden", "node_selector": {"zone": "a"}},
+        {"disk_datasource": "fedora", "tolerations": [{"key": "dedicated", "value": "ml", "effect": "NoExecute"}]},
+    ],
+)
+def test_upstream_schemas_accept_every_rendered_object(lab, user, settings):
+    parsed = product.parse({"device_name": A10, **settings})
+    secret, vm = product.render(product.Run.new(parsed, user.namespace, "admin"), parsed)
+    metadata = {"name": "copy", "namespace": user.namespace}
+    derived = [{"kind": "VirtualMachineInstance", "metadata": metadata, "spec": vm["spec"]["template"]["spec"]}]
+    derived += [
+        {"kind": "DataVolume", "metadata": metadata, "spec": disk["spec"]}
+        for disk in vm["spec"].get("dataVolumeTemplates", [])
+    ]
+    for item in (secret, vm, *derived):
+        assert lab.api.create(item, fieldValidation="Strict", dryRun="All")["kind"] == item["kind"]
+
+
+@pytest.mark.parametrize("check_mode", [False, True])
+@pytest.mark.parametrize(
+    ("patch", "complaint"),
+    [
+        ({"spec": {"running": True}}, "mutually exclusive"),
+        pytest.param(
+            {"spec": {"runStratgey": "Once"}},
+            'unknown field "spec.runStratgey"',
+            marks=pytest.mark.skipif(not UPSTREAM.exists(), reason="takes the upstream schema"),
+        ),
+    ],
+)
+def test_a_patch_that_the_server_refuses_costs_nothing(user, patch, complaint, check_mode):
+    before = user.launch()["run"]["id"]
+
+    result = user.launch(vm_patch=patch, replace=True, check_mode=check_mode)
+
+    assert ids(result) == ["vm-rejected"]
+    assert complaint in told(found(result, "vm-rejected"))
+    assert user.vm()["metadata"]["labels"]["gpuproof.io/run-id"] == before

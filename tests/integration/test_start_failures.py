@@ -1,0 +1,311 @@
+"""A VM that does not start: its cause is named at once, its evidence saved and its GPU freed."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import A10, IMAGE, found, ids, told
+from tests.lab.kubelet import container_status
+from tests.lab.objects import state
+from tests.lab.processes import eventually
+
+STOCK = {"image": None}
+
+
+def start(**signals):
+    return {"start": signals}
+
+
+def sync_failed(message, phase="Scheduled", **more):
+    stale = state(
+        "Synchronized", False, "Synchronizing with the Domain failed.", "server error. command SyncVMI failed"
+    )
+    events = [{"about": "vmi", "reason": "SyncFailed", "message": message}]
+    return start(vmi={"phase": phase, "conditions": [stale]}, events=events, **more)
+
+
+def refused_by_kubelet(reason, message):
+    return start(pod={"phase": "Failed", "reason": reason, "message": message}, vmi={"phase": "Failed"})
+
+
+def pull_failed(message, **more):
+    backing_off = state("Synchronized", False, "ImagePullBackOff", f'Back-off pulling image "{IMAGE}"')
+    events = [{"about": "pod", "reason": "Failed", "message": f'Failed to pull image "{IMAGE}": {message}'}]
+    return start(vmi={"conditions": [backing_off]}, events=events, **more)
+
+
+def instance(**fields):
+    return {"vm_patch": {"spec": {"template": {"spec": fields}}}}
+
+
+MEMLOCK = "cannot limit locked memory of process 89 to 65074626560: Operation not permitted"
+OVERCOMMIT = {"kubevirt": {"configuration": {"developerConfiguration": {"memoryOvercommit": 150}}}}
+KILLED = container_status("compute", {"terminated": {"reason": "OOMKilled", "exitCode": 137}})
+
+# Changes to the scenario, settings, the finding, what it must quote, and part of its fix.
+FATAL = {
+    "instance creation refused": (
+        start(refusal="Failure while starting VMI: no memory requested"),
+        {},
+        "vm-rejected",
+        "no memory requested",
+        "gpu_vm_patch",
+    ),
+    "clone refused": (
+        start(refusal="User default has insufficient permissions in clone source namespace images"),
+        {},
+        "clone-not-authorized",
+        "namespace images",
+        "datavolumes/source",
+    ),
+    "device not permitted": (
+        {},
+        {"device_name": "nvidia.com/TU104GL_TESLA_T4"},
+        "device-not-permitted",
+        "TESLA_T4 is not permitted",
+        "gpu_preflight",
+    ),
+    "missing PVC": (start(missing_pvc="golden"), {}, "disk-source-missing", "PVC golden", "gpu_disk_pvc"),
+    "no matching node": (
+        {},
+        {"node_selector": {"zone": "moon"}},
+        "vm-unschedulable",
+        "didn't match",
+        "gpu_node_selector",
+    ),
+    "image that does not exist": (
+        pull_failed("manifest unknown"),
+        {},
+        "image-pull-failed",
+        "manifest unknown",
+        "gpu_image",
+    ),
+    "image that needs a login": (
+        pull_failed("401 Unauthorized"),
+        {},
+        "image-pull-failed",
+        "401",
+        "gpu_image_pull_secret",
+    ),
+    "import that cannot work": (
+        start(import_error="Unable to connect to http data source: expected status code 200, got 404"),
+        STOCK,
+        "disk-import-failed",
+        "got 404",
+        "gpu_disk_secret",
+    ),
+    "importer kept off a tainted node": (
+        {"storage": {"volumeBindingMode": "WaitForFirstConsumer"}},
+        STOCK,
+        "importer-cannot-reach-node",
+        "untolerated taint",
+        "spec.workload.tolerations",
+    ),
+    "kubelet cannot allocate": (
+        refused_by_kubelet("UnexpectedAdmissionError", "Allocate failed due to no healthy devices present"),
+        {},
+        "device-allocation-failed",
+        "no healthy devices",
+        "device plugin",
+    ),
+    "topology": (
+        refused_by_kubelet("TopologyAffinityError", "Resources cannot be allocated with Topology locality"),
+        {},
+        "topology-mismatch",
+        "Topology locality",
+        "NUMA",
+    ),
+    "half a core": (
+        refused_by_kubelet("SMTAlignmentError", "requested 3 cpus not multiple cpus per core = 2"),
+        {},
+        "topology-mismatch",
+        "3 cpus",
+        "even gpu_vm_cpus",
+    ),
+    "container-resource-given-to-vm": (
+        sync_failed("failed to create GPU host-devices: the number of GPU/s do not match the number of devices"),
+        {},
+        "device-has-no-address",
+        "do not match",
+        "container device plugin",
+    ),
+    "iommu-group-not-viable": (
+        sync_failed("qemu-kvm: vfio 0000:01:00.0: group 1 is not viable"),
+        {},
+        "iommu-group-not-viable",
+        "0000:01:00.0",
+        "Bind every device",
+    ),
+    "no IOMMU": (
+        sync_failed("unsupported configuration: host doesn't support passthrough of host PCI devices"),
+        {},
+        "iommu-off",
+        "passthrough",
+        "VT-d",
+    ),
+    "overcommit-breaks-memlock": (
+        {**sync_failed(MEMLOCK), **OVERCOMMIT},
+        instance(domain={"resources": {"requests": {"memory": "5Gi"}}}),
+        "memory-overcommit",
+        "memoryOvercommit: 150",
+        "memory request",
+    ),
+    "memlock that overcommit does not explain": (
+        {**sync_failed(MEMLOCK), **OVERCOMMIT},
+        {},
+        "locked-memory-limit",
+        "65074626560",
+        "1.8.4",
+    ),
+    "two-vgpus-two-ramfb": (
+        sync_failed("SyncVMI failed: unsupported configuration: Only one vgpu device can have 'ramfb' enabled"),
+        {},
+        "vgpu-display-conflict",
+        "ramfb",
+        "all but one",
+    ),
+    "launcher-oom-many-gpus": (
+        start(pod={"phase": "Failed", "containerStatuses": [KILLED]}, vmi={"phase": "Failed"}),
+        {},
+        "launcher-out-of-memory",
+        "OOMKilled",
+        "additionalGuestMemoryOverheadRatio",
+    ),
+    "advertised-gpu-is-gone": (
+        sync_failed(
+            "Failed to open config space file '/sys/bus/pci/devices/0000:41:00.0/config': No such file or directory"
+        ),
+        {},
+        "device-gone",
+        "0000:41:00.0",
+        "Restart the sandbox device plugin",
+    ),
+    "advertised-gpu-is-gone, with only a crash to go by": (
+        start(
+            vmi={"phase": "Failed"},
+            events=[{"about": "vmi", "reason": "Stopped", "message": "The VirtualMachineInstance crashed."}],
+        ),
+        {},
+        "vm-crashed",
+        "crashed",
+        "restart the sandbox device plugin",
+    ),
+    "an error that we do not know": (
+        sync_failed("virError(Code=1): the moon is in the wrong phase", phase="Failed"),
+        {},
+        "vm-start-failed",
+        "wrong phase",
+        "compute.log",
+    ),
+}
+
+
+def assert_failed_cleanly(user, result, finding_id, quoted, fix):
+    assert ids(result) == [finding_id]
+    item = found(result, finding_id)
+    assert quoted in told(item)
+    assert fix in item["fix"]
+    folder = Path(result["run"]["folder"])
+    assert json.loads((folder / "objects.json").read_text())[0]["kind"] == "VirtualMachine"
+    assert (folder / "events.json").exists()
+    assert not any("cloud-config" in file.read_text() for file in folder.iterdir())
+    assert user.has_nothing_left()
+
+
+@pytest.mark.parametrize("case", FATAL)
+def test_a_state_that_cannot_heal_stops_the_run(lab, user, case):
+    changes, settings, *expected = FATAL[case]
+    lab.play(**changes)
+    result = user.stress(**settings)
+    assert (result["verdict"], result["run"]["state"]) == ("fail", "aborted")
+    assert_failed_cleanly(user, result, *expected)
+
+
+def test_the_real_quota_admission_is_quoted(lab, user):
+    user.add("ResourceQuota", "gpus", spec={"hard": {f"requests.{A10}": "0"}})
+    eventually(lambda: lab.api.get("ResourceQuota", "gpus", user.namespace)["status"].get("used"))
+    assert_failed_cleanly(user, user.stress(), "quota-exceeded", "exceeded quota: gpus", "Raise the quota")
+
+
+def test_the_real_pod_security_admission_is_quoted(lab, user):
+    labels = {"pod-security.kubernetes.io/enforce": "restricted"}
+    lab.api.patch(lab.api.get("Namespace", user.namespace), {"metadata": {"labels": labels}})
+    assert_failed_cleanly(user, user.stress(), "pod-security", "violates PodSecurity", "privileged")
+
+
+def test_a_missing_cloud_init_secret(lab, user):
+    lab.play(**start(events=[], heals_after=1))
+    user.launch()
+    lab.api.delete(lab.api.list("Secret", user.namespace)[0])
+    assert_failed_cleanly(user, user.collect(), "secret-missing", "not found", "same command")
+
+
+def test_a_kept_vm_stays_after_a_failed_start(lab, user):
+    lab.play(**sync_failed("vfio 0000:01:00.0: group 1 is not viable"))
+    result = user.stress(keep=True)
+    assert (result["verdict"], result["run"]["in_cluster"]) == ("fail", True)
+    assert "compute started" in Path(result["run"]["folder"], "compute.log").read_text()
+    assert "Pod" in user.left()
+
+
+@pytest.mark.parametrize(
+    ("changes", "settings", "why"),
+    [
+        (pull_failed("dial tcp: i/o timeout", heals_after=3), {}, "i/o timeout"),
+        (start(import_error="Unable to transfer source data: unexpected EOF", heals_after=3), STOCK, "unexpected EOF"),
+        (sync_failed("virError(Code=68): Timed out during operation", heals_after=3), {}, "Timed out"),
+    ],
+)
+def test_a_state_that_can_heal_is_waited_out_and_explained(lab, user, changes, settings, why):
+    lab.play(**changes)
+    assert user.stress(duration=1, **settings)["verdict"] == "pass"
+    assert any("waiting for" in line and why in line for line in user.progress)
+
+
+def test_an_earlier_runs_events_are_not_held_against_this_one(lab, user):
+    lab.play(**sync_failed("vfio 0000:01:00.0: group 1 is not viable"))
+    user.stress()
+    lab.play(**start(events=[], heals_after=1))
+    assert user.stress(duration=1)["verdict"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("scenario", "changes", "stage", "verdict", "expected", "quoted"),
+    [
+        ("busy", {}, "schedule", "inconclusive", ["gpus-busy", "stage-timeout"], f"Insufficient {A10}"),
+        ("base", start(events=[]), "start", "inconclusive", ["stage-timeout"], "the launcher pod"),
+        ("base", pull_failed("i/o timeout"), "start", "fail", ["image-pull-failed", "stage-timeout"], "i/o timeout"),
+        (
+            "base",
+            start(refusal="failed calling webhook"),
+            "create",
+            "fail",
+            ["vm-rejected", "stage-timeout"],
+            "webhook",
+        ),
+        (
+            "base",
+            {"guest": {"boots": False, "console": ["\x1b[1mNo bootable device"]}},
+            "boot",
+            "fail",
+            ["guest-never-reported", "stage-timeout"],
+            " No bootable device",
+        ),
+    ],
+)
+def test_each_stage_has_its_own_time_limit(lab, user, scenario, changes, stage, verdict, expected, quoted):
+    lab.play(scenario, **changes)
+    result = user.stress(timeouts={stage: 2})
+    assert (result["verdict"], ids(result)) == (verdict, expected)
+    assert quoted in told(result["findings"][0])
+    assert f"The stage {stage} ran out of time" in found(result, "stage-timeout")["summary"]
+    assert user.has_nothing_left()
+
+
+@pytest.mark.parametrize("trouble", [{"console": False}, {"log_status": 500}])
+def test_a_console_that_cannot_be_read_never_costs_the_vm(lab, user, trouble):
+    lab.play(start=trouble)
+    result = user.stress(timeouts={"outage": 1})
+    assert (result["verdict"], ids(result)) == ("inconclusive", ["console-unreadable"])
+    assert "Pod" in user.left()

@@ -1,0 +1,109 @@
+"""A real guest: Debian with systemd, journald and cloud-init, under QEMU's software emulation, with no network.
+
+Only the GPU tools are simulated. They arrive on a second disk, so that the image seldom has to be rebuilt.
+"""
+
+import hashlib
+import io
+import os
+import shutil
+import subprocess
+
+import pycdlib
+from filelock import FileLock
+
+from . import processes
+from .binaries import CACHE
+from .guest import install_tools
+
+_PACKAGES = "systemd,systemd-sysv,udev,dbus,cloud-init,python3,linux-image-cloud-amd64"
+_FILES = {
+    # Without this, cloud-init would look for cloud metadata services.
+    "etc/cloud/cloud.cfg.d/90-lab.cfg": "datasource_list: [NoCloud, None]\nnetwork: {config: disabled}\n",
+    "etc/fstab": "/dev/vda / ext4 defaults 0 0\n/dev/vdc /opt/gpu-burn iso9660 ro 0 0\n",
+    # The guest's own journal leaves by the second serial port, for the tests to read.
+    "etc/systemd/system/multi-user.target.wants/lab-journal.service": "->../lab-journal.service",
+    "etc/systemd/system/lab-journal.service": (
+        "[Service]\nExecStart=journalctl --follow --lines=all --identifier=gpuproof\nStandardOutput=append:/dev/ttyS1\n"
+    ),
+}
+_ENVIRONMENT = {**os.environ, "PATH": f"{os.environ['PATH']}:/usr/sbin:/sbin"}
+
+
+def image_folder():
+    folder = CACHE / f"guest-{hashlib.sha256(repr((_PACKAGES, _FILES)).encode()).hexdigest()[:12]}"
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with FileLock(CACHE / "guest.lock"):
+        if not (folder / "complete").exists():
+            _build(folder)
+    return folder
+
+
+def _build(folder):
+    for program in ("mmdebstrap", "fakeroot", "mkfs.ext4", "qemu-system-x86_64"):
+        if not shutil.which(program, path=_ENVIRONMENT["PATH"]):
+            raise RuntimeError(f"{program} is missing: apt-get install qemu-system-x86 mmdebstrap fakeroot e2fsprogs")
+    shutil.rmtree(folder, ignore_errors=True)
+    for name, content in _FILES.items():
+        path = folder / "extra" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if content.startswith("->"):
+            path.symlink_to(content[2:])
+        else:
+            path.write_text(content)
+    options = {"cwd": folder, "env": _ENVIRONMENT, "check": True, "stdin": subprocess.DEVNULL}
+    subprocess.run(
+        ["mmdebstrap", "--quiet", "--variant=minbase", f"--include={_PACKAGES}", "bookworm", "root.tar"], **options
+    )
+    steps = [
+        "mkdir -p root/opt/gpu-burn",
+        "tar -xf root.tar -C root",
+        "cp -r extra/. root",
+        "cp root/boot/vmlinuz-* vmlinuz",
+        "cp root/boot/initrd.img-* initrd",
+        "mkfs.ext4 -q -d root disk.raw 2G",
+        "rm -rf root root.tar",
+    ]
+    subprocess.run(["fakeroot", "sh", "-c", " && ".join(steps)], **options)
+    (folder / "complete").touch()
+
+
+class QemuGuest:
+    def __init__(self, root, user_data, serial, simulation):
+        image = image_folder()
+        self.serial_port, self.journal = root / "ttyS0", root / "ttyS1"
+        tools = {**simulation, "tools": ["gpu-burn", "nvidia-smi"]}
+        install_tools(root / "tools", "/usr/bin/python3", tools, "/var/tmp", "/dev/kmsg")
+        _write_iso(root / "tools.iso", "tools", {file.name: file.read_bytes() for file in (root / "tools").iterdir()})
+        seed = {"user-data": user_data.encode(), "meta-data": b"instance-id: lab\nlocal-hostname: gpu-compute\n"}
+        _write_iso(root / "seed.iso", "cidata", seed)
+        self.serial_port.touch()
+        command = [
+            *("qemu-system-x86_64", "-accel", "tcg", "-nic", "none", "-nodefaults", "-display", "none"),
+            *("-m", "1024", "-smp", "2", "-device", "virtio-rng-pci", "-smbios", f"type=1,serial={serial}"),
+            *("-kernel", image / "vmlinuz", "-initrd", image / "initrd", "-append", "root=/dev/vda rw console=ttyS0"),
+            *("-drive", f"file={image}/disk.raw,format=raw,if=virtio,snapshot=on"),
+            *("-drive", f"file={root}/seed.iso,format=raw,if=virtio,readonly=on"),
+            *("-drive", f"file={root}/tools.iso,format=raw,if=virtio,readonly=on"),
+            *("-serial", f"file:{self.serial_port}", "-serial", f"file:{self.journal}"),
+        ]
+        self._process = processes.start(command, root / "qemu.log", env={**os.environ, "TMPDIR": str(root)})
+
+    def ending(self):
+        return {None: None, 0: "Succeeded"}.get(self._process.poll(), "Failed")
+
+    def stop(self):
+        processes.stop(self._process)
+
+    @staticmethod
+    def as_logged(line, number):
+        return line
+
+
+def _write_iso(path, label, files):
+    iso = pycdlib.PyCdlib()
+    iso.new(rock_ridge="1.09", vol_ident=label)
+    for number, (name, content) in enumerate(files.items()):
+        iso.add_fp(io.BytesIO(content), len(content), f"/F{number}.;1", rr_name=name, file_mode=0o100555)
+    iso.write(str(path))
+    iso.close()

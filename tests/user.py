@@ -1,0 +1,117 @@
+"""Someone who uses the product against the lab: through its playbooks, or through the steps that they run."""
+
+import json
+import secrets
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from tests import product
+from tests.helpers import A10, IMAGE, ROOT
+from tests.lab.processes import eventually
+
+ANSIBLE_PLAYBOOK = str(Path(sys.executable).with_name("ansible-playbook"))
+QUICK = {"image": IMAGE, "observe": 2, "sample_interval": 1}
+_IMPATIENT = dict.fromkeys(["create", "disk", "schedule", "start", "boot", "setup", "silence", "outage"], 60)
+_RUN_KINDS = ("VirtualMachine", "VirtualMachineInstance", "Pod", "Secret", "DataVolume")
+
+
+class Played(NamedTuple):
+    status: int
+    output: str
+    result: dict
+
+    @property
+    def changed(self):
+        return "changed=0" not in self.output
+
+
+class User:
+    """Has a namespace and a working directory of their own."""
+
+    def __init__(self, lab, folder):
+        self.lab, self.folder = lab, folder
+        self.namespace = f"test-{secrets.token_hex(4)}"
+        self.results = folder / "gpuproof-results"
+        self.progress = []
+        lab.api.create({"kind": "Namespace", "metadata": {"name": self.namespace}})
+        self.log_in("admin")
+
+    def log_in(self, name, token=None):
+        self.kubeconfig = self.lab.plane.kubeconfig(name, self.namespace, token)
+
+    def become_editor(self):
+        role = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "edit"}
+        self.add("RoleBinding", "edit", roleRef=role, subjects=[{"kind": "User", "name": "editor"}])
+        self.log_in("editor")
+        eventually(lambda: self.shell("kubectl auth can-i create secrets").returncode == 0, what="the editor's rights")
+
+    def add(self, kind, name, **body):
+        return self.lab.add({"kind": kind, "metadata": {"name": name, "namespace": self.namespace}, **body})
+
+    def vm(self, name="gpu-compute"):
+        return self.lab.api.get("VirtualMachine", name, self.namespace)
+
+    def left(self):
+        """The kinds of object that runs have in the namespace."""
+        return {kind for kind in _RUN_KINDS if self.lab.api.list(kind, self.namespace)}
+
+    def has_nothing_left(self):
+        assert not self.left() & {"VirtualMachine", "VirtualMachineInstance", "Pod"}
+        return eventually(lambda: not self.left(), what="the collection of the Secret and the disk")
+
+    def shell(self, command, **environment):
+        environment = {**self.lab.environment(self.kubeconfig), "ANSIBLE_NOCOLOR": "1", **environment}
+        environment["PATH"] = f"{Path(sys.executable).parent}:{environment['PATH']}"
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        return subprocess.run(command, shell=True, cwd=self.folder, env=environment, text=True, timeout=900, **pipes)
+
+    @staticmethod
+    def command(playbook, *words, **settings):
+        """Settings are given as text, as on a command line."""
+        path = playbook if isinstance(playbook, Path) else ROOT / "playbooks" / f"{playbook}.yml"
+        extra = [word for name, value in settings.items() for word in ("-e", f"gpu_{name}={shlex.quote(str(value))}")]
+        return shlex.join([ANSIBLE_PLAYBOOK, str(path), *words, *extra])
+
+    def play(self, playbook, *words, **settings):
+        return self.run(self.command(playbook, *words, **settings))
+
+    def play_tasks(self, tasks, *words, **play):
+        path = self.folder / "play.yml"
+        path.write_text(yaml.safe_dump([{"hosts": "localhost", "gather_facts": False, "tasks": tasks, **play}]))
+        return self.run(self.command(path, *words), ANSIBLE_COLLECTIONS_PATH=str(ROOT / "playbooks/collections"))
+
+    def run(self, command, **environment):
+        done = self.shell(command, **environment)
+        print(done.stdout)
+        file = self.results / "result.json"
+        return Played(done.returncode, done.stdout, json.loads(file.read_text()) if file.exists() else {})
+
+    def preflight(self, **settings):
+        return self._step(product.preflight, settings)
+
+    def launch(self, check_mode=False, **settings):
+        return self._step(product.launch, {**QUICK, "device_name": A10, **settings}, check_mode)
+
+    def collect(self, finish=True, **settings):
+        settings["timeouts"] = {**_IMPATIENT, **settings.get("timeouts", {})}
+        return self._step(product.collect, {**QUICK, **settings}, self.progress.append, finish)
+
+    def clean_up(self, check_mode=False, **settings):
+        return self._step(product.clean_up, settings, check_mode)
+
+    def stress(self, **settings):
+        """Launch without preflight, so that what it would have caught shows while the VM starts."""
+        launched = self.launch(**settings)
+        return launched if launched.get("failed") else self.collect(**settings)
+
+    def _step(self, step, settings, *more):
+        def attempt():
+            cluster = product.Cluster({"kubeconfig": str(self.kubeconfig)})
+            return step(cluster, product.parse({"results_dir": str(self.results), **settings}), *more)
+
+        return product.task_result(attempt)
