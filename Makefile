@@ -6,7 +6,7 @@ UV := .cache/uv/bin/uv
 LAB := $(BIN)/python -m tests.lab --scenario $(SCENARIO)
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo lab test lint pytest molecule test-vm bench generate lock
+.PHONY: setup demo lab test lint pytest molecule test-vm test-setup bench generate lock
 
 setup: .venv/.runtime  ## Create .venv, from which the playbooks run against a real cluster
 
@@ -31,7 +31,10 @@ molecule: .venv/.dev
 	$(LAB) molecule test
 
 test-vm: .venv/.dev  ## Boot the rendered user data in a real VM; see docs/contributing.md
-	pytest -m vm tests/vm
+	pytest -m vm --numprocesses 2 tests/vm
+
+test-setup: .venv/.dev  ## Really run the guest's set-up in chroots, as root, and bake an image
+	pytest -m setup tests/setup
 
 bench: .venv/.dev  ## Measure the figures of docs/performance.md
 	PYTHONPATH=playbooks/collections $(BIN)/python -m tests.benchmarks

@@ -16,6 +16,7 @@ build_ignore:
   - "*.tar.gz"
   - "*__pycache__"
   - ansible.cfg
+  - gpuproof-image
   - gpuproof-results
   - Makefile
   - molecule

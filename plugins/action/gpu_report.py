@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +21,11 @@ _CLONE_PLAYBOOKS = Path(__file__).resolve().parents[2] / "playbooks"
 
 class ActionModule(ControllerAction):
     def act(self, task_vars: dict[str, Any]) -> Object:
-        kinds = ["stress", "preflight", "cleanup"]
         _, args = self.validate_argument_spec(
-            {"kind": {"choices": kinds, "required": True}, "steps": {"type": "dict", "required": True}}
+            {"kind": {"choices": report.KINDS, "required": True}, "steps": {"type": "dict", "required": True}}
         )
-        return self._cleanup(args["steps"]) if args["kind"] == "cleanup" else self._result(args["kind"], args["steps"])
+        kind, steps = args["kind"], args["steps"]
+        return self._result(kind, steps) if kind in report.DECIDING_STEP else self._without_verdict(steps)
 
     def _result(self, kind: str, steps: Object) -> Object:
         settings = dig(steps, "settings", "settings", default={})
@@ -50,16 +51,14 @@ class ActionModule(ControllerAction):
             "failure": "" if good else lines[-1].text,
         }
 
-    def _cleanup(self, steps: Object) -> Object:
-        findings, cleanup = report.step_findings(steps), steps.get("cleanup", {})
-        verb = "Would remove" if self._task.check_mode else "Removed"
-        lines = [
-            f"{verb} {cleanup['namespace']}/{run['name']}. Evidence: {run['folder']}"
-            for run in cleanup.get("removed", [])
-        ]
-        if "removed" in cleanup and not lines and not errors(findings):
-            lines.append(f"Nothing to remove in the namespace {cleanup['namespace']}.")
-        lines += [f"Left alone: {run['name']}, which belongs to {run['owner']}" for run in cleanup.get("remaining", [])]
+    def _without_verdict(self, steps: Object) -> Object:
+        findings = report.step_findings(steps)
+        lines = text.cleanup_lines(steps.get("cleanup", {}), self._task.check_mode)
+        if folder := dig(steps, "image", "build_dir"):
+            lines += [
+                "Build it, push it, and name it in gpu_image:",
+                f"  podman build --device /dev/kvm --tag IMAGE {shlex.quote(folder)}",
+            ]
         self.show(*(Line(plain(line, 1000)) for line in lines), *text.finding_lines(findings))
         return {"changed": False, "failure": errors(findings)[0]["summary"] if errors(findings) else ""}
 

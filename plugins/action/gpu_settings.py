@@ -14,9 +14,10 @@ from ..module_utils._findings.model import Finding, Stop, finding
 from ..module_utils._report.folder import RESULT, write_json
 from ..module_utils._results import result
 from ..module_utils._settings.check import invalid, parse
-from ..module_utils._settings.specs import MODULE_SETTINGS, declarations
+from ..module_utils._settings.specs import MODULE_SETTINGS, SECRET_SETTINGS, declarations
 from ..module_utils._settings.table import Settings
 from ..module_utils._steps.edge import task_result
+from ..module_utils._steps.report import DECIDING_STEP, KINDS
 from ..plugin_utils._action import ControllerAction
 
 _VARIABLES = [f"gpu_{name}" for name in declarations()]
@@ -24,14 +25,12 @@ _VARIABLES = [f"gpu_{name}" for name in declarations()]
 
 class ActionModule(ControllerAction):
     def act(self, task_vars: dict[str, Any]) -> Object:
-        _, args = self.validate_argument_spec(
-            {"kind": {"choices": ["stress", "preflight", "cleanup"], "required": True}}
-        )
+        _, args = self.validate_argument_spec({"kind": {"choices": KINDS, "required": True}})
         outcome: Object = {}
 
         def step() -> Object:
             results_dir = str(Path(parse(self._given(task_vars, ["gpu_results_dir"])).results_dir).absolute())
-            if args["kind"] != "cleanup":
+            if args["kind"] in DECIDING_STEP:
                 outcome["result_file"] = str(Path(results_dir, RESULT))
                 withdrawn = result.document(args["kind"], [finding("run-interrupted", "playbook")])
                 write_json(Path(outcome["result_file"]), withdrawn)
@@ -46,7 +45,12 @@ class ActionModule(ControllerAction):
             try:
                 given[variable.removeprefix("gpu_")] = self._templar.template(task_vars[variable])
             except AnsibleError as error:
-                raise Stop(invalid(variable, f"{variable} cannot be worked out: {error}")) from error
+                raise Stop(
+                    invalid(
+                        variable,
+                        f"{variable} cannot be worked out{'.' if variable[4:] in SECRET_SETTINGS else f': {error}'}",
+                    )
+                ) from error
         return given
 
 
@@ -54,11 +58,13 @@ def _options(settings: Settings) -> Object:
     values = {**asdict(settings), "thresholds": settings.chosen_thresholds}
     # Modules run in the playbook's folder, and the user meant their own.
     values["kubeconfig"] = settings.kubeconfig and str(Path(settings.kubeconfig).absolute())
-    options = {
-        module: {name: values[name] for name in (*names, "kubeconfig", "context") if values[name] is not None}
-        for module, names in MODULE_SETTINGS.items()
-    }
-    return {"settings": values, "options": options}
+    values["build_dir"] = str(Path(settings.build_dir).absolute())
+    values["logs"] = [str(Path(path).absolute()) for path in settings.logs]
+    options = {}
+    for module, names in MODULE_SETTINGS.items():
+        login = ("kubeconfig", "context") if "namespace" in names else ()
+        options[module] = {name: values[name] for name in (*names, *login) if values[name] is not None}
+    return {"settings": {name: values[name] for name in values if name not in SECRET_SETTINGS}, "options": options}
 
 
 def _misspelt(task_vars: dict[str, Any]) -> list[Finding]:

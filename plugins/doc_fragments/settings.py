@@ -12,6 +12,8 @@ def _fragment(module: str) -> str:
 
 
 class ModuleDocFragment:
+    GPU_ANALYZE = _fragment("gpu_analyze")
+    GPU_GOLDEN_IMAGE = _fragment("gpu_golden_image")
     GPU_CLEANUP = _fragment("gpu_cleanup")
     GPU_COLLECT = _fragment("gpu_collect")
     GPU_PREFLIGHT = _fragment("gpu_preflight")

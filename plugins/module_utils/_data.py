@@ -5,6 +5,8 @@ from __future__ import annotations
 from datetime import UTC, datetime
 from typing import Any
 
+from ._agent.text import without_credentials
+
 Object = dict[str, Any]
 
 
@@ -12,6 +14,15 @@ def dig(data: Any, *path: str, default: Any = None) -> Any:
     for key in path:
         data = data.get(key) if isinstance(data, dict) else None
     return default if data is None else data
+
+
+def scrubbed(data: Any) -> Any:
+    """A copy that is fit to show or save: without bookkeeping, and without the credentials that a URL can hold."""
+    if isinstance(data, dict):
+        return {key: scrubbed(value) for key, value in data.items() if key != "managedFields"}
+    if isinstance(data, list):
+        return [scrubbed(value) for value in data]
+    return without_credentials(data) if isinstance(data, str) else data
 
 
 def name_of(item: Object) -> str:

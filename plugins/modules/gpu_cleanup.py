@@ -57,12 +57,17 @@ remaining:
 """
 
 from ..module_utils._cluster.client import Cluster
+from ..module_utils._cluster.connection import auth_spec
 from ..module_utils._steps.edge import run_module
 from ..module_utils._steps.remove import clean_up
 
 
 def main() -> None:
-    run_module("gpu_cleanup", lambda module, settings: clean_up(Cluster(module.params), settings, module.check_mode))
+    run_module(
+        "gpu_cleanup",
+        lambda module, settings: clean_up(Cluster(module.params), settings, module.check_mode),
+        **auth_spec(),
+    )
 
 
 if __name__ == "__main__":

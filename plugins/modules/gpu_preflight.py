@@ -71,12 +71,13 @@ inventory:
 """
 
 from ..module_utils._cluster.client import Cluster
+from ..module_utils._cluster.connection import auth_spec
 from ..module_utils._steps.edge import run_module
 from ..module_utils._steps.preflight import preflight
 
 
 def main() -> None:
-    run_module("gpu_preflight", lambda module, settings: preflight(Cluster(module.params), settings))
+    run_module("gpu_preflight", lambda module, settings: preflight(Cluster(module.params), settings), **auth_spec())
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ options:
   kind:
     description: What the role was asked to do.
     type: str
-    choices: [stress, preflight, cleanup]
+    choices: [stress, preflight, analysis, cleanup, image]
     required: true
   steps:
     description: The registered results of the earlier steps, by name.

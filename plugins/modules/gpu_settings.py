@@ -24,7 +24,7 @@ options:
   kind:
     description: What the role was asked to do.
     type: str
-    choices: [stress, preflight, cleanup]
+    choices: [stress, preflight, analysis, cleanup, image]
     required: true
 """
 
@@ -51,6 +51,6 @@ options:
   type: dict
 result_file:
   description: The path of C(result.json).
-  returned: unless O(kind=cleanup)
+  returned: unless O(kind=cleanup) or O(kind=image)
   type: str
 """

@@ -34,7 +34,7 @@ options:
     description:
       - V(present) launches the run.
       - V(absent) saves the run's evidence in O(results_dir), removes it, and waits until its launcher pod is gone.
-      - V(rendered) only returns the objects, and needs no cluster.
+      - V(rendered) only returns the objects, and needs no cluster. It refuses settings that may hold a secret.
     type: str
     choices: [present, absent, rendered]
     default: present
@@ -89,6 +89,7 @@ manifests:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._cluster.client import Cluster
+from ..module_utils._cluster.connection import auth_spec
 from ..module_utils._data import Object
 from ..module_utils._findings.model import Stop
 from ..module_utils._settings.check import invalid
@@ -109,7 +110,12 @@ def step(module: AnsibleModule, settings: Settings) -> Object:
 
 
 def main() -> None:
-    run_module("kubevirt_gpu_vm", step, state={"choices": ["present", "absent", "rendered"], "default": "present"})
+    run_module(
+        "kubevirt_gpu_vm",
+        step,
+        state={"choices": ["present", "absent", "rendered"], "default": "present"},
+        **auth_spec(),
+    )
 
 
 if __name__ == "__main__":

@@ -38,9 +38,9 @@ def stop(process: subprocess.Popen[bytes]) -> None:
         process.wait(5)
 
 
-def run(argv: list[str], timeout: float) -> Outcome:
+def run(argv: list[str], timeout: float, cwd: str | None = None, env: dict[str, str] | None = None) -> Outcome:
     try:
-        process = start(argv)
+        process = start(argv, cwd, env)
     except OSError as error:
         return Outcome(NOT_FOUND, f"{argv[0]}: {error.strerror}")
     try:

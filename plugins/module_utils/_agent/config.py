@@ -8,8 +8,29 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
+class Setup:
+    """How to prepare the guest. The fields are the settings of the same names."""
+
+    install: bool = False  # whether packages may be installed
+    guest_setup_script: str | None = None
+    driver_source: str = "nvidia"
+    driver_module: str = "open"
+    driver_version: str | None = None
+    driver_repository: str | None = None
+    driver_url: str | None = None
+    driver_sha256: str | None = None
+    tool_url: str | None = None
+    tool_sha256: str | None = None
+    guest_proxy: str | None = None
+    guest_no_proxy: str | None = None
+    package_mirror: str | None = None
+    ca_bundle: str | None = None
+
+
+@dataclass(frozen=True)
 class Config:
     run_id: str
+    tool: str = "gpu-burn"
     gpu_count: int = 1
     precision: str = "single"
     memory_percent: int = 90
@@ -20,6 +41,14 @@ class Config:
     driver_wait: float = 30
     # Seconds to keep repeating the last summary. None repeats it for ever.
     linger: float | None = 0
+
+    setup: Setup = field(default_factory=Setup)
+    # Set the guest up, without a GPU, and leave its disk fit to be a golden image.
+    bake: bool = False
+    # The label of the disk that holds the licence token.
+    license_disk: str | None = None
+    license_wait: float = 300
+    allow_unlicensed: bool = False
 
     # Every path below is looked up under this folder.
     root: str = "/"
@@ -34,7 +63,8 @@ class Config:
 
     @classmethod
     def load(cls, path: str) -> Config:
-        return cls(**json.loads(Path(path).read_text(encoding="utf-8")))
+        values = json.loads(Path(path).read_text(encoding="utf-8"))
+        return cls(**{**values, "setup": Setup(**values.get("setup", {}))})
 
     def path(self, absolute: str) -> Path:
         return Path(self.root, absolute.lstrip("/"))

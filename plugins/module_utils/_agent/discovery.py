@@ -8,9 +8,19 @@ from . import commands, machine, nvidia_smi, telemetry
 from .config import Config
 from .logs import KernelLog
 from .reporter import Reporter
+from .summary import Gpu
 
 
-def find_gpus(config: Config, reporter: Reporter, kernel_log: KernelLog) -> list[str] | None:
+def find_amd_gpus(config: Config, reporter: Reporter) -> bool:
+    """Only hashcat can load them, and only it knows their names. There is no nvidia-smi to sample."""
+    on_bus = machine.pci_gpus(config, machine.AMD)
+    if config.tool != "hashcat" or len(on_bus) < config.gpu_count:
+        return False
+    _adopt(reporter, [Gpu(index, bus_id=line.split()[0]) for index, line in enumerate(on_bus)])
+    return True
+
+
+def find_nvidia_gpus(config: Config, reporter: Reporter, kernel_log: KernelLog) -> list[str] | None:
     """Put the GPUs in the summary and return the command that samples them, or report a fault."""
     deadline = time.monotonic() + config.driver_wait
     while True:
@@ -18,29 +28,34 @@ def find_gpus(config: Config, reporter: Reporter, kernel_log: KernelLog) -> list
         outcome = commands.run(command, nvidia_smi.TIMEOUT)
         table = nvidia_smi.read_csv(outcome.output)
         if len(table.rows) >= config.gpu_count:
-            _adopt(reporter, table)
+            rows = sorted(table.rows, key=lambda row: row.text("pci.bus_id"))
+            _adopt(reporter, [telemetry.identify(index, row) for index, row in enumerate(rows)], table.header)
             return command
-        on_bus = machine.pci_gpus(config)
+        on_bus = machine.pci_gpus(config, machine.NVIDIA)
         hopeless = len(on_bus) < config.gpu_count or outcome.status == commands.NOT_FOUND
         if hopeless or time.monotonic() > deadline:
             break
         time.sleep(2)
 
-    if len(on_bus) < config.gpu_count:
-        reporter.fault("gpus-absent", on_bus or ["no PCI device has vendor 0x10de and a GPU's class"], str(len(on_bus)))
+    amd = machine.pci_gpus(config, machine.AMD)
+    if len(amd) >= config.gpu_count:
+        reporter.fault("setup-unsupported", ["gpu-burn runs on NVIDIA GPUs only. Use gpu_tool=hashcat.", *amd])
+    elif len(on_bus + amd) < config.gpu_count:
+        evidence = on_bus + amd or ["no PCI device has a GPU's vendor and class"]
+        reporter.fault("gpus-absent", evidence, str(len(on_bus + amd)))
     elif outcome.status == commands.NOT_FOUND:
         reporter.fault("driver-absent", [outcome.output, *on_bus])
     else:
-        reporter.fault("driver-failed", [*table.other_lines[:2], *_first_complaints(kernel_log), *on_bus])
+        # Neither the kernel nor nvidia-smi says that a module is missing or unsigned, but modprobe does.
+        refusal = commands.run(["modprobe", "nvidia"], 120).output.splitlines()[:1] if machine.is_our_vm(config) else []
+        reporter.fault("driver-failed", [*table.other_lines[:1], *_first_complaints(kernel_log), *refusal, *on_bus])
     return None
 
 
-def _adopt(reporter: Reporter, table: nvidia_smi.Table) -> None:
+def _adopt(reporter: Reporter, gpus: list[Gpu], csv_header: str = "") -> None:
     with reporter.lock:
-        reporter.summary.csv_header = table.header
-        if not reporter.summary.gpus:  # a restarted agent keeps what it has counted
-            rows = sorted(table.rows, key=lambda row: row.text("pci.bus_id"))
-            reporter.summary.gpus = [telemetry.identify(index, row) for index, row in enumerate(rows)]
+        reporter.summary.csv_header = csv_header
+        reporter.summary.gpus = reporter.summary.gpus or gpus  # a restarted agent keeps what it has counted
     reporter.milestone("driver_ready")
 
 

@@ -1,4 +1,4 @@
-"""Recognise the NVIDIA driver's complaints in kernel log lines."""
+"""Recognise the GPU driver's complaints in kernel log lines."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ from typing import NamedTuple
 _ADDRESS = r"([0-9a-fA-F]{4,8}:[0-9a-fA-F]{2}:[0-9a-fA-F]{2})"
 # The code is the number after the address: the message may name other Xids as causes.
 _XID = re.compile(rf"\bXid \((?:PCI:)?{_ADDRESS}[^)]*\): (\d{{1,3}}),")
-_GPU_LOST = re.compile(r"fallen off the bus|RmInitAdapter failed")
-_ABOUT_THE_DRIVER = re.compile(r"NVRM|nvidia|nouveau", re.IGNORECASE)
+_OTHER_EVENTS = {
+    "gpu-lost": re.compile(r"fallen off the bus|amdgpu.*(?:GPU reset begin|ring \S+ timeout)"),
+    "gpu-init-failed": re.compile(r"RmInitAdapter failed"),
+}
+_ABOUT_THE_DRIVER = re.compile(r"NVRM|nvidia|nouveau|amdgpu", re.IGNORECASE)
 
 
 class Event(NamedTuple):
@@ -22,9 +25,7 @@ def read_event(line: str) -> Event | None:
     xid = _XID.search(line)
     if xid:
         return Event("xid", xid[2] + (" nonfatal" if "Nonfatal" in line else ""), pci_address(xid[1]))
-    if _GPU_LOST.search(line):
-        return Event("gpu-lost", "", pci_address(line))
-    return None
+    return next((Event(kind, "", pci_address(line)) for kind, text in _OTHER_EVENTS.items() if text.search(line)), None)
 
 
 def is_about_the_driver(line: str) -> bool:

@@ -7,18 +7,23 @@ from pathlib import Path
 from . import commands
 from .config import Config
 
-NVIDIA = "0x10de"
-# VGA and 3D controllers. NVSwitches and audio functions have the same vendor and another class.
-GPU_CLASSES = ("0x0300", "0x0302")
+NVIDIA, AMD = "0x10de", "0x1002"
+# Display controllers and accelerators. NVSwitches and audio functions have the same vendors and other classes.
+_GPU_CLASSES = ("0x0300", "0x0302", "0x0380", "0x1200")
 
 
-def pci_gpus(config: Config) -> list[str]:
-    """Describe each NVIDIA GPU on the bus, with or without a driver."""
+def pci_gpus(config: Config, vendor: str) -> list[str]:
+    """Describe each of the vendor's GPUs on the bus, with or without a driver. The address comes first."""
     return [
-        f"{device.name} 10de:{_read(device / 'device')[2:]}, driver: {_driver(device)}"
+        f"{device.name} {vendor[2:]}:{_read(device / 'device')[2:]}, driver: {_driver(device)}"
         for device in sorted(config.path("/sys/bus/pci/devices").glob("*"))
-        if _read(device / "vendor") == NVIDIA and _read(device / "class").startswith(GPU_CLASSES)
+        if _read(device / "vendor") == vendor and _read(device / "class").startswith(_GPU_CLASSES)
     ]
+
+
+def uptime(config: Config) -> float | None:
+    words = _read(config.path("/proc/uptime")).split()
+    return float(words[0]) if words else None
 
 
 def is_our_vm(config: Config) -> bool:
@@ -26,9 +31,9 @@ def is_our_vm(config: Config) -> bool:
     return bool(config.vm_serial) and _read(config.path("/sys/class/dmi/id/product_serial")) == config.vm_serial
 
 
-def power_off(config: Config) -> None:
-    if is_our_vm(config):
-        commands.run(["systemctl", "poweroff"], timeout=60)
+def shut_down(config: Config, how: str) -> bool:
+    """`how` is "poweroff" or "reboot"."""
+    return is_our_vm(config) and commands.run(["systemctl", how], timeout=60).status == 0
 
 
 def _driver(device: Path) -> str:

@@ -10,16 +10,21 @@ import time
 import traceback
 from collections.abc import Callable
 
-from . import discovery, gpu_burn, load, logs, machine
+from . import bake, discovery, licensing, load, logs, machine
 from .config import Config
 from .reporter import Reporter
-from .summary import ABORTED, FINISHED, LOAD, SETUP
-from .telemetry import Sampler
+from .sampler import Sampler
+from .setup import Preparation
+from .shell import SetupError
+from .summary import ABORTED, FINISHED, REBOOTING, SETUP
 
 # Summaries go out with every sample while someone is likely to be watching, then less often.
 ATTENTIVE_SECONDS = 300
 RELAXED_INTERVAL = 15
+HISTORY_INTERVAL = 120
 SLOWEST_REPEAT = 60
+# A set-up that takes the guest down this often will not get any further.
+MOST_SETUP_STARTS = 4
 
 
 def main() -> None:
@@ -29,21 +34,27 @@ def main() -> None:
     reporter = Reporter(config)
     if not reporter.summary.final:
         Agent(config, reporter).run()
-    _linger(config, reporter)
-    machine.power_off(config)
+    if reporter.summary.final:
+        _linger(config, reporter)
+        machine.shut_down(config, "poweroff")
 
 
 class Agent:
     def __init__(self, config: Config, reporter: Reporter) -> None:
         self._config = config
         self._reporter = reporter
+        self._kernel_log = logs.KernelLog(config, reporter)
         self._done = threading.Event()
         self._threads: list[threading.Thread] = []
 
     def run(self) -> None:
-        finished = False
+        stage = ABORTED
         try:
-            finished = self._work()
+            stage = self._work()
+        except SetupError as error:
+            self._reporter.fault(error.kind, error.evidence, self._reporter.summary.activity)
+        except OSError as error:  # a full disk, most often
+            self._reporter.fault("setup-failed", [str(error)], self._reporter.summary.activity)
         except Exception:
             self._report_crash()
         finally:
@@ -51,43 +62,80 @@ class Agent:
             self._reporter.news.set()
             for thread in self._threads:
                 thread.join(10)  # long enough to drain the logs; nvidia-smi may be stuck for good
-        if finished:
-            self._reporter.enter(FINISHED, "finished")
-        else:
-            self._reporter.enter(ABORTED, "gave up")
+        if stage != SETUP:
+            self._reporter.enter(stage, "finished" if stage == FINISHED else "gave up")
 
-    def _work(self) -> bool:
+    def _work(self) -> str:
+        """Return the stage that the run is left in: a final one, or SETUP while the guest reboots."""
         config, reporter = self._config, self._reporter
-        if "first_load" in reporter.summary.milestones or reporter.summary.stage == LOAD:
-            seconds = reporter.summary.load_seconds
-            reporter.fault("restarted", [f"the agent started again after {seconds:.0f} s of load"])
+        self._account_for_restart()
         reporter.enter(SETUP, "looking for GPUs")
-
-        kernel_log = logs.KernelLog(config, reporter)
         self._background(self._heartbeat)
-        self._background(lambda: kernel_log.run(self._done))
+        self._background(lambda: self._kernel_log.run(self._done))
         if config.journal:
             self._background(lambda: logs.follow_journal(reporter, self._done))
 
-        query = discovery.find_gpus(config, reporter, kernel_log)
-        program = gpu_burn.find()
-        if query and not program:
-            reporter.fault("tool-absent", ["neither gpu-burn nor gpu_burn is on the agent's PATH"])
-        if not query or not program:
-            return False
+        preparation = Preparation(config, reporter)
+        if not preparation.run():
+            return self._reboot()
+        if not config.bake:
+            return FINISHED if self._test() else ABORTED
+        if machine.is_our_vm(config):
+            preparation.tidy()
+            bake.seal(config)
+            reporter.say("agent", bake.BAKED)
+        return FINISHED
 
-        sampler = Sampler(reporter, query)
+    def _account_for_restart(self) -> None:
+        summary = self._reporter.summary
+        if "first_load" in summary.milestones:
+            self._reporter.fault("restarted", [f"the agent started again after {summary.load_seconds:.0f} s of load"])
+        elif len(summary.start_ids) > MOST_SETUP_STARTS:
+            raise SetupError(f"the guest restarted {MOST_SETUP_STARTS} times during the set-up")
+        elif len(summary.start_ids) > 1 and summary.activity != REBOOTING:
+            self._reporter.fault("restarted", [f"the agent started again while {summary.activity}"], SETUP)
+
+    def _reboot(self) -> str:
+        self._reporter.summary.planned_reboots += 1
+        self._reporter.enter(SETUP, REBOOTING)
+        if not machine.shut_down(self._config, "reboot"):
+            raise SetupError("systemctl reboot failed")
+        return SETUP
+
+    def _test(self) -> bool:
+        config, reporter = self._config, self._reporter
+        query = None
+        if not discovery.find_amd_gpus(config, reporter):
+            query = discovery.find_nvidia_gpus(config, reporter, self._kernel_log)
+            if not query:
+                return False
+        program = load.find_program(config)
+        if not program:
+            reporter.fault(
+                "tool-absent", [f"there is no {' or '.join(load.TOOLS[config.tool].programs)} on the agent's PATH"]
+            )
+            return False
+        loaded: set[int] = set()
+        if not query:
+            return load.run_cycles(config, reporter, program, loaded)
+        if not licensing.obtain(config, reporter):
+            return False
+        sampler = Sampler(reporter, query, loaded)
+        sampler.sample(with_licence=False)  # the error counts to start from
         self._background(lambda: sampler.run(config.sample_interval, self._done))
-        finished = load.run_cycles(config, reporter, sampler, program)
-        sampler.sample()  # errors of the last seconds count too
+        finished = load.run_cycles(config, reporter, program, loaded)
+        sampler.sample(with_licence=True)  # errors of the last seconds count too
         return finished
 
     def _heartbeat(self) -> None:
+        reporter, history_due = self._reporter, HISTORY_INTERVAL
         while not self._done.is_set():
-            attentive = self._reporter.summary.load_seconds < ATTENTIVE_SECONDS
-            self._reporter.news.wait(self._config.sample_interval if attentive else RELAXED_INTERVAL)
-            self._reporter.news.clear()
-            self._reporter.publish()
+            attentive = reporter.summary.load_seconds < ATTENTIVE_SECONDS
+            reporter.news.wait(self._config.sample_interval if attentive else RELAXED_INTERVAL)
+            reporter.news.clear()
+            with_history = reporter.now() >= history_due
+            history_due = int(reporter.now()) + HISTORY_INTERVAL if with_history else history_due
+            reporter.publish(with_history)
 
     def _background(self, work: Callable[[], None]) -> None:
         def guarded() -> None:
@@ -108,7 +156,7 @@ def _linger(config: Config, reporter: Reporter) -> None:
     deadline = time.monotonic() + (math.inf if config.linger is None else config.linger)
     pause = 0.25
     while True:
-        reporter.publish()
+        reporter.publish(with_history=pause == SLOWEST_REPEAT)
         left = deadline - time.monotonic()
         if left <= 0:
             return

@@ -46,7 +46,18 @@ _FURTHER_FIELDS = [
 _ALIASES = {
     "clocks.current.sm": "clocks.sm",
     "clocks.current.memory": "clocks.mem",
-    "clocks_event_reasons.active": "clocks_throttle_reasons.active",
+    "gpu_name": "name",
+    "gpu_uuid": "uuid",
+    "gpu_bus_id": "pci.bus_id",
+    "power.draw.average": "power.draw",
+    "power.draw.instant": "power.draw",
+}
+_REASONS = "clocks_throttle_reasons"
+_REASON_BITS = {
+    "hw_slowdown": 0x8,
+    "sw_thermal_slowdown": 0x20,
+    "hw_thermal_slowdown": 0x40,
+    "hw_power_brake_slowdown": 0x80,
 }
 _NUMBER = re.compile(r"(\d{1,15}(?:\.\d+)?)(?: ?(?:%|W|MiB|MHz))?")
 _MASK = re.compile(r"0x[0-9a-fA-F]{1,16}")
@@ -68,6 +79,14 @@ class Row(NamedTuple):
         match = _NUMBER.fullmatch(cell)
         return float(match[1]) if match else None
 
+    def slowdown_mask(self) -> float | None:
+        """From the mask's own column, or else from those of the single reasons."""
+        reasons = {bit: self.text(f"{_REASONS}.{name}") for name, bit in _REASON_BITS.items()}
+        mask = self.number(f"{_REASONS}.active")
+        if mask is None and any(cell.endswith("Active") for cell in reasons.values()):
+            return sum(bit for bit, cell in reasons.items() if cell == "Active")
+        return mask
+
 
 class Table(NamedTuple):
     header: str
@@ -83,7 +102,7 @@ def read_csv(text: str) -> Table:
     for line in filter(str.strip, text.splitlines()):
         cells = [cell.strip() for cell in line.split(",")]
         if "index" in cells or "timestamp" in cells:
-            header, names = line, [_field_name(cell) for cell in cells]
+            header, names = line, field_names(cells)
         elif len(cells) == len(names):
             rows.append(Row(line, dict(zip(names, cells))))
         else:
@@ -100,6 +119,6 @@ def query_command() -> list[str]:
     return ["nvidia-smi", "--query-gpu=" + ",".join(supported_fields(help_text)), "--format=csv"]
 
 
-def _field_name(heading: str) -> str:
-    name = heading.split(" [")[0]
-    return _ALIASES.get(name, name)
+def field_names(headings: list[str]) -> list[str]:
+    names = [heading.partition("[")[0].strip().replace("clocks_event_reasons", _REASONS) for heading in headings]
+    return [name if _ALIASES.get(name, name) in names else _ALIASES[name] for name in names]

@@ -14,6 +14,7 @@ from typing import Any
 
 from . import records
 from .config import Config
+from .history import History
 from .summary import Summary
 from .text import plain
 
@@ -34,7 +35,7 @@ class Reporter:
         self._start_id = secrets.token_hex(3)
         self._sequence = 0
         self._allowances: dict[str, tuple[float, float]] = {}
-        self.summary = self._restore()
+        self.summary, self.history = self._restore()
         self.summary.start_ids = [*self.summary.start_ids, self._start_id][-REMEMBERED_STARTS:]
         self._origin = time.monotonic() - self.summary.elapsed
 
@@ -47,7 +48,7 @@ class Reporter:
             self.summary.elapsed = self.now()
             self.summary.stage, self.summary.activity = stage, activity
             self.say("agent", activity)
-            self.publish()
+            self.publish(with_history=self.summary.final)
 
     def milestone(self, name: str) -> None:
         with self.lock:
@@ -83,14 +84,17 @@ class Reporter:
                 self.summary.dropped_log_lines += 1
             return allowed
 
-    def publish(self) -> None:
+    def publish(self, with_history: bool = False) -> None:
         with self.lock:
             # A final summary never changes, so that its repeats can mend each other.
             if not self.summary.final:
                 self.summary.elapsed = self.now()
             document = asdict(self.summary)
             with contextlib.suppress(OSError):  # a full disk must not silence the console too
-                self._save(document)
+                self._save({"summary": document, "history": vars(self.history)})
+            # The history goes first, so that it has arrived when a final summary ends the collection.
+            for part in records.pack(vars(self.history)) if with_history else []:
+                self.record("history", part)
             for part in records.pack(document):
                 self.record("summary", part)
 
@@ -117,14 +121,15 @@ class Reporter:
         self._state_file.parent.mkdir(parents=True, exist_ok=True)
         draft = self._state_file.with_suffix(".new")
         with draft.open("w", encoding="ascii") as file:
-            json.dump(document, file)
+            file.write(json.dumps(document))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self._state_file)
 
-    def _restore(self) -> Summary:
+    def _restore(self) -> tuple[Summary, History]:
         try:
-            return Summary.from_dict(json.loads(self._state_file.read_text(encoding="ascii")))
+            state = json.loads(self._state_file.read_text(encoding="ascii"))
+            return Summary.from_dict(state["summary"]), History(**state["history"])
         except (OSError, ValueError):
             # Lost state is not hidden: the controller sees a start that this summary does not list.
-            return Summary()
+            return Summary(), History()

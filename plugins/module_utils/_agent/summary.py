@@ -14,6 +14,8 @@ SETUP = "setup"
 LOAD = "load"
 FINISHED = "finished"
 ABORTED = "aborted"
+# The activity during which a guest is expected to be silent.
+REBOOTING = "rebooting"
 
 EVIDENCE_LINES = 8
 SUBJECTS = 32
@@ -62,6 +64,8 @@ class Gpu:
     name: str = ""
     driver: str = ""
     bus_id: str = ""
+    virtualization: str = ""
+    license: str = ""
 
     # From the load tool. A batch is the unit in which it reports work and compares results.
     work: int = 0
@@ -109,6 +113,11 @@ class Summary:
     start_ids: list[str] = field(default_factory=list)
     elapsed: float = 0
     milestones: dict[str, float] = field(default_factory=dict)
+    setup_steps: dict[str, bool] = field(default_factory=dict)  # those begun, and whether each is done
+    installed: bool = False  # whether the set-up had to fetch anything
+    planned_reboots: int = 0
+    boot_to_load: float | None = None
+    unit: str = "Gflop/s"
     load_seconds: float = 0
     cycles_done: int = 0
     cycle_seconds: float = 0  # of the cycle under way

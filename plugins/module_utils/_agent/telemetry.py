@@ -1,12 +1,8 @@
-"""Sample nvidia-smi and fold each sample into the summary."""
+"""Fold samples of nvidia-smi into a GPU's summary."""
 
 from __future__ import annotations
 
-import threading
-import time
-
-from . import commands, nvidia_smi
-from .reporter import Reporter
+from . import nvidia_smi
 from .summary import Gpu, Streak
 
 _GAUGES = {
@@ -62,7 +58,7 @@ def add_sample(gpu: Gpu, row: nvidia_smi.Row, now: float, loaded: bool) -> None:
 
 def _conditions(row: nvidia_smi.Row) -> dict[str, bool]:
     conditions = {}
-    mask = row.number("clocks_throttle_reasons.active")
+    mask = row.slowdown_mask()
     if mask is not None:
         conditions = {name: bool(int(mask) & bits) for name, bits in _SLOWDOWNS.items()}
     for name, column in (("link_generation", "pcie.link.gen"), ("link_width", "pcie.link.width")):
@@ -70,39 +66,3 @@ def _conditions(row: nvidia_smi.Row) -> dict[str, bool]:
         if current is not None and best is not None:
             conditions[name] = current < best
     return conditions
-
-
-class Sampler:
-    def __init__(self, reporter: Reporter, command: list[str]) -> None:
-        self.loaded: set[int] = set()  # GPUs that are past their warm-up; the load keeps it current
-        self._reporter = reporter
-        self._command = command
-
-    def run(self, interval: float, done: threading.Event) -> None:
-        while True:
-            began = time.monotonic()
-            self.sample()
-            if done.wait(max(0.1, interval - (time.monotonic() - began))):
-                return
-
-    def sample(self) -> None:
-        reporter = self._reporter
-        loaded = set(self.loaded)
-        outcome = commands.run(self._command, nvidia_smi.TIMEOUT)
-        table = nvidia_smi.read_csv(outcome.output)
-        rows = {row.text("pci.bus_id"): row for row in table.rows}
-        with reporter.lock:
-            if reporter.summary.final:
-                return
-            loaded &= self.loaded  # under load from before the query until after it
-            for row in table.rows:
-                reporter.record("sample", {"row": row.line[:1000]})
-            for gpu in reporter.summary.gpus:
-                if gpu.bus_id in rows:
-                    add_sample(gpu, rows[gpu.bus_id], reporter.now(), gpu.index in loaded)
-            missing = [gpu.bus_id for gpu in reporter.summary.gpus if gpu.bus_id not in rows]
-            if table.lost_gpu_lines():
-                reporter.fault("gpu-lost", table.lost_gpu_lines())
-            elif outcome.status or missing:
-                unlisted = [f"no row for GPU {bus_id}" for bus_id in missing]
-                reporter.fault("sample-failed", [*table.other_lines, f"exit status {outcome.status}", *unlisted])

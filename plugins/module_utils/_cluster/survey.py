@@ -66,7 +66,7 @@ class _Reader:
             snapshot.may_create_namespace = cluster.may("create", "", "namespaces", None)
         elif found:
             snapshot.namespace_state = dig(found, "status", "phase")
-        for secret in filter(None, (settings.image_pull_secret, settings.disk_secret)):
+        for secret in filter(None, (settings.image_pull_secret, settings.disk_secret, settings.license_secret)):
             if self._get(f"whether the Secret {secret} exists", kinds.SECRET, name, secret) == {}:
                 snapshot.missing_secrets.append(secret)
         snapshot.vm = self._get("whether the name is free", kinds.VM, name, settings.name) or None

@@ -8,17 +8,39 @@ _RESET = "Reset the GPU or reboot its host, and run again. If it comes back, sen
 
 ENTRIES = [
     Entry("gpu-missing-in-guest", FAIL, SETUP,
-          "The guest's PCI bus has fewer NVIDIA GPUs than the VM was given.",
-          "Check that gpu_device_name is an NVIDIA GPU that is bound to vfio-pci, and that the VM names it under "
+          "The guest's PCI bus has fewer GPUs than the VM was given.",
+          "Check that gpu_device_name is a GPU that is bound to vfio-pci, and that the VM names it under "
           "domain.devices.gpus: a resource limit attaches nothing."),
+    Entry("guest-disk-full", FAIL, SETUP,
+          "The guest's disk is full.",
+          "Raise gpu_disk_size. A container disk cannot grow: import it with gpu_disk_registry instead."),
+    Entry("download-failed", FAIL, SETUP,
+          "The guest could not fetch something that its set-up needs.",
+          "Let it reach the hosts in docs/guests.md, set gpu_guest_proxy, gpu_package_mirror, gpu_driver_repository "
+          "or gpu_ca_bundle, or use a golden image."),
+    Entry("checksum-mismatch", FAIL, SETUP,
+          "A download is not the file that its checksum names.",
+          "Check gpu_driver_sha256 or gpu_tool_sha256, and that the URL gives the file and not a login page."),
+    Entry("kernel-headers-missing", FAIL, SETUP,
+          "The driver could not be built, because the running kernel's headers are not installed.",
+          "Install the headers of the running kernel, or update the kernel and reboot."),
+    Entry("driver-build-failed", FAIL, SETUP,
+          "The driver does not compile against the guest's kernel. This says nothing against the GPU.",
+          "Use a newer driver (gpu_driver_source=nvidia, gpu_driver_version), or an image with an older kernel."),
+    Entry("setup-failed", FAIL, SETUP,
+          "A step of the guest's set-up failed.",
+          "Correct what the evidence names. To look inside the guest, run with gpu_keep=true and gpu_ssh_keys."),
+    Entry("secure-boot-refused-driver", FAIL, SETUP,
+          "Secure Boot refuses the unsigned NVIDIA module.",
+          "Leave Secure Boot off, as gpuproof does unless gpu_vm_patch turns it on, or use signed modules."),
     Entry("gpu-bar-unassigned", FAIL, SETUP,
           "The guest firmware's 64-bit MMIO window is too small for the card.",
           "Keep EFI and the host-passthrough CPU model, which is often enough. Otherwise enlarge "
           "opt/ovmf/X-PciMmio64Mb through a hook sidecar."),
     Entry("driver-missing", FAIL, SETUP,
           "The guest has a GPU and no NVIDIA driver.",
-          "Set gpu_image to a container disk that has the NVIDIA driver (the vGPU guest driver for a vGPU) and "
-          "gpu-burn."),
+          "Nothing is installed in gpu_image. Use a golden image, or name this one in gpu_disk_registry instead, to "
+          "have it set up at boot."),
     Entry("driver-blocked", FAIL, SETUP,
           "Another driver, usually nouveau, holds the GPU in the guest.",
           "Blacklist nouveau in the image and rebuild its initramfs."),
@@ -33,12 +55,27 @@ ENTRIES = [
           "nvidia-smi is installed and cannot reach the GPUs.",
           "Check that the image's NVIDIA module was built for the kernel that it boots (dkms status), and read "
           "journal.log in the run's folder."),
+    Entry("gpu-init-failed", FAIL, DRIVER,
+          "The driver could not start the GPU.",
+          "The kernel's lines around this one have the cause. Reset the GPU or reboot its host, then try another "
+          "driver version or gpu_driver_module."),
+    Entry("vgpu-unlicensed", FAIL, SETUP,
+          "The vGPU has no licence, and NVIDIA slows it after about 20 minutes. With gpu_allow_unlicensed this is "
+          "a warning.",
+          "Put the client token in the Secret that gpu_license_secret names, and let the guest reach the licence "
+          "server. journal.log in the run's folder has the lines of nvidia-gridd."),
     Entry("tool-missing", FAIL, SETUP,
-          "The guest has no gpu-burn.",
-          "Put gpu-burn or gpu_burn in the image, on the default PATH or in /opt/gpu-burn. Debian 13 packages it; "
-          "install libcublas12 with it."),
+          "The guest does not have the load tool.",
+          "Put it in the image, on the default PATH or in /opt/gpu-burn, or name an archive with gpu_tool_url."),
+    Entry("tool-found-no-gpu", FAIL, SETUP,
+          "The load tool finds no GPU, or ran on something else.",
+          "Install the GPU's OpenCL library (nvidia-opencl-icd, or ROCm's) for hashcat, or libcuda for gpu-burn, at "
+          "the driver's version."),
+    Entry("self-test-failed", FAIL, DRIVER,
+          "hashcat's known-answer test gave the wrong answer.",
+          "This is usually the OpenCL runtime: try another driver version. If gpu-burn fails too, suspect the GPU."),
     Entry("tool-incompatible", FAIL, SETUP,
-          "gpu-burn does not suit the guest's driver, libraries or GPU. This says nothing against the GPU.",
+          "The load tool does not suit the guest's driver, libraries or GPU. This says nothing against the GPU.",
           "Use a gpu-burn that was made with a CUDA toolkit no newer than the driver and that supports the card, "
           "with its compare kernel beside it and cuBLAS installed."),
     Entry("fabric-not-ready", FAIL, SETUP,
@@ -46,7 +83,7 @@ ENTRIES = [
           "Pass the NVSwitches through and run Fabric Manager at the driver's version, or activate a partition on "
           "the host."),
     Entry("gpu-lost", FAIL, HARDWARE,
-          "A GPU fell off the bus, could not be initialised, or needs a reset.",
+          "A GPU fell off the bus, or needs a reset.",
           "Check its cooling, power and seating, power-cycle the host, and run again."),
     Entry("xid-hardware", FAIL, HARDWARE,
           "The driver logged an Xid that points at the card, its memory, its power or its links.",
@@ -76,7 +113,7 @@ ENTRIES = [
           "The GPU got hotter than gpu_thresholds.max_temperature.",
           "Check the server's fans, airflow and inlet temperature, and the card's heat sink."),
     Entry("guest-restarted", FAIL, DRIVER,
-          "The guest or its agent restarted during the load.",
+          "The guest or its agent restarted unexpectedly. Before the load, this is a warning.",
           "Look for a kernel panic or an out-of-memory kill in console.log in the run's folder."),
     Entry("tool-crashed", FAIL, DRIVER,
           "The load tool crashed or stopped early.",
@@ -87,7 +124,7 @@ ENTRIES = [
           "Look for Xids in journal.log in the run's folder and in the host's dmesg. " + _RESET),
     Entry("no-work", FAIL, DRIVER,
           "A GPU completed no work. When the run was too short to tell, the finding is run-too-short.",
-          "Read gpu-burn's messages in journal.log in the run's folder, and look for Xids in the host's dmesg."),
+          "Read the tool's messages in journal.log in the run's folder, and look for Xids in the host's dmesg."),
     Entry("run-too-short", INCONCLUSIVE, SETUP,
           "A cycle ended before a GPU had completed one batch, so nothing was checked.",
           "Raise gpu_duration. One batch can take minutes in double precision."),
@@ -124,6 +161,9 @@ ENTRIES = [
     Entry("xid-notice", WARNING, DRIVER,
           "The driver logged an Xid that is not a fault by itself.",
           "Nothing, unless it keeps coming or other findings name the same GPU."),
+    Entry("slow-start", WARNING, SETUP,
+          "A prepared image took long from boot to load.",
+          "Look in console.log in the run's folder for what the boot waited for, such as a network or updates."),
     Entry("log-unread", WARNING, SETUP,
           "The agent could not follow the guest's kernel log or journal. Without the kernel log it sees no Xids.",
           "Use an image with systemd-journald and a readable /dev/kmsg."),

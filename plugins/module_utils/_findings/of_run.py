@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .entry import INCONCLUSIVE, INFO, SETUP, WARNING, Entry
+from .entry import FAIL, INCONCLUSIVE, INFO, SETUP, WARNING, Entry
 
 ENTRIES = [
     Entry("setting-invalid", INCONCLUSIVE, SETUP,
@@ -11,6 +11,13 @@ ENTRIES = [
     Entry("setting-unknown", WARNING, SETUP,
           "A variable looks like a misspelt setting, and has no effect.",
           "Correct its name."),
+    Entry("combination-unsupported", FAIL, SETUP,
+          "The image, the GPU, the driver and the load tool cannot work together as they are set.",
+          "Use one of the alternatives that the finding names; docs/guests.md has the combinations."),
+    Entry("log-unusable", INCONCLUSIVE, SETUP,
+          "A file for gpu_analyze is missing, too large, ambiguous or of no known kind. In a folder, one of no known "
+          "kind is a warning.",
+          "Give the text output of gpu-burn, hashcat, nvidia-smi, dmesg, journalctl or kubectl; see docs/analyze.md."),
     Entry("library-missing", INCONCLUSIVE, SETUP,
           "Ansible's Python lacks the Kubernetes client.",
           "Run make setup and use .venv/bin/ansible-playbook, or install it: pip install 'kubernetes>=28.1,!=36.0.0'"),

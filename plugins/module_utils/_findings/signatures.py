@@ -57,11 +57,42 @@ NODE: Signatures = [
 
 # nvidia-smi and the kernel, when the guest's driver does not work.
 DRIVER: Signatures = [
+    ("secure-boot-refused-driver", r"Key was rejected by service|Required key not available"),
     ("gpu-bar-unassigned", r"PCI I/O region assigned to your NVIDIA device is invalid|BAR\d is 0M @"),
     ("driver-blocked", r"probe routine was not called|driver: nouveau"),
-    ("driver-unsuitable", r"is not supported by|not supported by open|requires use of the NVIDIA open kernel"),
+    (
+        "driver-unsuitable",
+        r"(?:NVRM|system).* is not supported by|not supported by open|requires use of the NVIDIA open kernel",
+    ),
     ("driver-version-mismatch", r"library version mismatch|API mismatch"),
     ("gpu-lost", r"fallen off the bus"),
+    ("gpu-init-failed", r"RmInitAdapter failed|rm_init_adapter failed"),
+]
+
+# Package managers, DKMS and NVIDIA's installer.
+BUILD: Signatures = [
+    (
+        "kernel-headers-missing",
+        r"kernel headers for kernel \S+ cannot be found|unable to find the kernel source tree"
+        r"|kernel (?:source|headers) for this kernel do(?:es)? not seem",
+    ),
+    (
+        "driver-build-failed",
+        r"Bad return status for module build|building kernel modules.*fail|no NVIDIA module was built",
+    ),
+]
+
+# Anything that a step of the set-up says.
+SETUP: Signatures = [
+    ("guest-disk-full", r"no space left|enough free space|more space (?:needed )?on the"),
+    ("checksum-mismatch", r"^checksum mismatch"),
+    *BUILD,
+    ("tool-incompatible", r"error while loading shared libraries|no package has lib"),
+    (
+        "download-failed",
+        r"cannot download|failed to (?:fetch|download)|could not (?:resolve|connect)"
+        r"|temporary failure resolving|curl error|certificate verif",
+    ),
 ]
 
 # The load tool's last words.
@@ -74,6 +105,9 @@ TOOL: Signatures = [
         r"|couldn't find compare kernel|GLIBC\w*_[\d.]+. not found|driver version is insufficient|Exec format error",
     ),
     ("nothing-compared", r"Low mem for result"),
+    ("self-test-failed", r"self-test fail"),
+    ("too-hot", r"Temperature limit on GPU"),
+    ("tool-found-no-gpu", r"No devices found/left|No OpenCL.* platform found|No CUDA devices|no CUDA-capable device"),
 ]
 
 # A pull or an import that fails like this will fail again, however often it is retried.

@@ -12,7 +12,7 @@ from typing import Any
 
 from .._data import Object, dig, labels_of, name_of
 from .._findings.model import Finding, finding
-from .._settings.specs import DEFINING_SETTINGS
+from .._settings.specs import DEFINING_SETTINGS, SECRET_SETTINGS
 from .._settings.table import Settings, Thresholds
 
 MANAGED_BY = "app.kubernetes.io/managed-by"
@@ -25,7 +25,7 @@ THRESHOLDS = "gpuproof.io/thresholds"
 FIRST_VMI = "gpuproof.io/first-vmi-uid"
 
 # Anyone who can see the VM can read its annotations, so these are recorded as digests.
-_DIGESTED = ("ssh_keys", "vm_patch", "disk_url")
+_DIGESTED = ("ssh_keys", "vm_patch", "disk_url", "ca_bundle", *SECRET_SETTINGS)
 # The id becomes part of a path, and anyone who can edit the VM can change the label.
 _ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
 

@@ -6,12 +6,12 @@ import base64
 import io
 import json
 import zipfile
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from importlib import resources
 
 # Importing main makes Ansible ship every file of the agent with the module.
 from .._agent import main as agent
-from .._agent.config import Config
+from .._agent.config import Config, Setup
 from .._agent.logs import UNIT
 from .._data import Object
 from .._settings.table import Settings
@@ -19,7 +19,9 @@ from .run import Run
 
 AGENT_PATH = "/opt/gpuproof/agent.pyz"
 CONFIG_PATH = "/etc/gpuproof/agent.json"
+LICENSE_LABEL = "GPUPROOF_LICENSE"
 
+_SETUP_SETTINGS = [field.name for field in fields(Setup) if field.name != "install"]
 # No After=: ordering this unit after cloud-final or multi-user.target can make a cycle or a deadlock.
 _UNIT_FILE = f"""\
 [Unit]
@@ -45,14 +47,14 @@ def secret(run: Run, settings: Settings) -> Object:
         "kind": "Secret",
         "metadata": {"name": run.object_name, "namespace": run.namespace, "labels": run.labels()},
         "type": "Opaque",
-        "stringData": {"userdata": user_data(run, settings)},
+        "stringData": {"userdata": user_data(agent_config(run, settings), settings.ssh_keys)},
     }
 
 
-def user_data(run: Run, settings: Settings) -> str:
+def user_data(config: Config, ssh_keys: list[str]) -> str:
     files = {
         AGENT_PATH: agent_archive(),
-        CONFIG_PATH: json.dumps(asdict(agent_config(run, settings)), indent=2).encode(),
+        CONFIG_PATH: json.dumps(asdict(config), indent=2).encode(),
         f"/etc/systemd/system/{UNIT}": _UNIT_FILE.encode(),
     }
     cloud_config: Object = {
@@ -68,8 +70,8 @@ def user_data(run: Run, settings: Settings) -> str:
             ["systemctl", "restart", "--no-block", UNIT],
         ],
     }
-    if settings.ssh_keys:
-        cloud_config["ssh_authorized_keys"] = [key.strip() for key in settings.ssh_keys]
+    if ssh_keys:
+        cloud_config["ssh_authorized_keys"] = [key.strip() for key in ssh_keys]
     # JSON is YAML, and no value can break out of it.
     return "#cloud-config\n" + json.dumps(cloud_config, indent=2) + "\n"
 
@@ -77,6 +79,7 @@ def user_data(run: Run, settings: Settings) -> str:
 def agent_config(run: Run, settings: Settings) -> Config:
     return Config(
         run_id=run.id,
+        tool=settings.tool,
         gpu_count=settings.count,
         precision=settings.precision,
         memory_percent=settings.memory_percent,
@@ -84,6 +87,10 @@ def agent_config(run: Run, settings: Settings) -> Config:
         cycles=settings.cycles,
         sample_interval=settings.sample_interval,
         linger=None if settings.keep else settings.linger,
+        setup=Setup(install=not settings.image, **{name: getattr(settings, name) for name in _SETUP_SETTINGS}),
+        license_disk=LICENSE_LABEL if settings.license_secret else None,
+        license_wait=settings.license_wait,
+        allow_unlicensed=settings.allow_unlicensed,
         sinks=["/dev/ttyAMA0", "/dev/ttyS0"],  # the first serial port on Arm, and on x86
         journal=True,
         vm_serial=run.object_name,

@@ -9,6 +9,7 @@ from .._findings.model import Stop
 from .._settings.check import invalid
 from .._settings.table import STOCK_IMAGE, Settings
 from .run import Run
+from .user_data import LICENSE_LABEL
 
 GPU_TOLERATION = {"key": "nvidia.com/gpu", "operator": "Exists"}
 
@@ -81,6 +82,11 @@ def _instance(run: Run, settings: Settings) -> Object:
         "evictionStrategy": "None",
         "tolerations": [GPU_TOLERATION, *settings.tolerations],
     }
+    if settings.license_secret:  # as a disk, so that the token passes through nothing of ours
+        instance["domain"]["devices"]["disks"].append({"name": "license", "disk": {"bus": "virtio"}})
+        instance["volumes"].append(
+            {"name": "license", "secret": {"secretName": settings.license_secret, "volumeLabel": LICENSE_LABEL}}
+        )
     if settings.node_selector:
         instance["nodeSelector"] = settings.node_selector
     if settings.node:

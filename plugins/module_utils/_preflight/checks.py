@@ -10,7 +10,7 @@ from .._findings.model import Finding, errors, finding, ordered, softened
 from .._manifests import run as runs
 from .._manifests.vm import virtual_machine
 from .._settings.table import Settings
-from . import choice, devices, gpu_operator, kubevirt, mdevs, namespace, placement, storage
+from . import choice, combinations, devices, gpu_operator, kubevirt, mdevs, namespace, placement, storage
 from .demand import Demand, demand_of
 from .devices import PASSTHROUGH, VGPU, Device
 from .snapshot import Node, Snapshot
@@ -41,6 +41,7 @@ def check(snapshot: Snapshot, settings: Settings) -> Report:
         fitting, misfits = _placement(snapshot, settings, device, demand)
         findings += misfits
     findings += kubevirt.check(snapshot, vm, demand)
+    findings += combinations.check(settings, device.name if device else "")
     findings += _existing(snapshot, settings)
     findings += namespace.check(snapshot, settings, demand)
     findings += storage.check(snapshot, settings, fitting)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
+from .._agent.history import COLUMNS, History
 from .._agent.text import plain
 from .._data import Object
 from .._findings.model import Stop, finding
@@ -55,6 +56,17 @@ class RunFolder:
                     lines.append(plain(f"{logged} {payload.get('source')}: {payload.get('text')}", 400))
                     journal.write(lines[-1] + "\n")
         return {"nvidia_smi_csv": header + "".join(rows), "journal": list(lines)}
+
+    def save_history(self, history: History) -> None:
+        gpus = sorted({int(key.split()[0]) for key in history.series})
+        with replacing(self.path / "history.csv") as file:
+            print("seconds", "gpu", *COLUMNS, sep=",", file=file)
+            for point in range(max(map(len, history.series.values()), default=0)):
+                for gpu in gpus:
+                    found = [history.series.get(f"{gpu} {column}", [])[point : point + 1] for column in COLUMNS]
+                    cells = [f"{cell[0][1]:g}" if cell and cell[0][0] else "" for cell in found]
+                    if any(cells):
+                        print(f"{point * history.span:g}", gpu, *cells, sep=",", file=file)
 
     def save_text(self, name: str, text: str) -> None:
         with replacing(self.path / name) as file:

@@ -67,10 +67,19 @@ def summary_lines(result: Object, commands: dict[str, str], result_file: str | N
     return [*lines, _verdict(result, going)]
 
 
+def cleanup_lines(cleanup: Object, check_mode: bool) -> list[str]:
+    if "removed" not in cleanup:
+        return []
+    verb, namespace = "Would remove" if check_mode else "Removed", cleanup["namespace"]
+    lines = [f"{verb} {namespace}/{run['name']}. Evidence: {run['folder']}" for run in cleanup["removed"]]
+    left = [f"Left alone: {run['name']}, which belongs to {run['owner']}" for run in cleanup["remaining"]]
+    return (lines or [f"Nothing was removed from the namespace {namespace}."]) + left
+
+
 def progress_figures(summary: Summary) -> str:
     """The latest readings, as a range where the GPUs differ."""
     figures = []
-    for name, unit in (("utilization", "% busy"), ("temperature", "C"), ("power", "W"), ("throughput", "Gflop/s")):
+    for name, unit in (("utilization", "% busy"), ("temperature", "C"), ("power", "W"), ("throughput", summary.unit)):
         gauges = [throughput(gpu) if name == "throughput" else gpu.gauges.get(name) for gpu in summary.gpus]
         values = sorted({round(gauge.last) for gauge in gauges if gauge})
         if values:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from .._agent.kernel import pci_address
-from .._agent.summary import Fault, Summary
+from .._agent.summary import SETUP, Fault, Summary
 from .._findings import signatures
-from .._findings.model import Finding, finding
+from .._findings.model import Finding, finding, softened
 from .xids import xid_finding
 
 TOLERATED_SAMPLE_FAILURES = 2
@@ -14,15 +14,17 @@ _PLAIN = {
     "driver-absent": "driver-missing",
     "tool-absent": "tool-missing",
     "gpu-lost": "gpu-lost",
-    "restarted": "guest-restarted",
+    "gpu-init-failed": "gpu-init-failed",
 }
 
 
-def judge_faults(summary: Summary, requested: int) -> list[Finding]:
+def judge_faults(summary: Summary, requested: int, allow_unlicensed: bool) -> list[Finding]:
     # A mismatch is reported for the GPU that had it, unless its record was too garbled to tell which.
     attributed = any(gpu.wrong_results or gpu.called_faulty for gpu in summary.gpus)
     faults = [fault for fault in summary.faults if not (fault.kind == "mismatch" and attributed)]
     findings = [_judge(fault, _subject(fault, summary), requested) for fault in faults]
+    if allow_unlicensed:
+        findings = [softened(item) if item["id"] == "vgpu-unlicensed" else item for item in findings]
     if summary.unread_logs:
         findings.append(finding("log-unread", "guest", evidence=summary.unread_logs))
     return findings
@@ -47,6 +49,20 @@ def _judge(fault: Fault, subject: str, requested: int) -> Finding:
             return finding("tool-crashed", subject, f"The load tool crashed{times}: {evidence[0]}.", evidence)
         case "tool-hung":
             return finding("load-stalled", subject, "The load tool hung and was killed.", evidence)
+        case "not-a-gpu":
+            return finding("tool-found-no-gpu", subject, f"The load did not run on a GPU: {evidence[0]}.", evidence)
+        case "restarted":
+            return finding("guest-restarted", subject, None, evidence, warning=fault.detail == SETUP)
+        case "unlicensed":
+            return finding("vgpu-unlicensed", subject, None, evidence)
+        case "setup-unsupported":
+            cause, _, alternatives = evidence[0].partition(". ")
+            return finding(
+                "combination-unsupported", subject, f"{cause.rstrip('.')}.", evidence[1:] or [cause], alternatives
+            )
+        case "setup-failed":
+            known = signatures.recognise(signatures.SETUP, evidence) or ("setup-failed", evidence[0])
+            return finding(known[0], subject, f"The guest failed while {fault.detail}: {known[1]}", evidence)
         case "mismatch":
             return finding("wrong-results", subject, None, evidence)
         case "sample-failed":

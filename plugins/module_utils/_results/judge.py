@@ -16,10 +16,25 @@ def judge(run: Run, summaries: list[Summary], limits: Thresholds) -> list[Findin
     if len(summaries) > 1:
         findings.append(finding("guest-restarted", "guest", evidence=["the agent began again without its saved state"]))
     for summary in summaries:
-        findings += judge_faults(summary, run.settings["count"])
+        findings += judge_faults(summary, run.settings["count"], run.settings["allow_unlicensed"])
+        findings += _guest(run, summary, limits)
         for gpu in summary.gpus:
             findings += judge_work(gpu, summary, run.settings["duration"], limits) + judge_health(gpu, limits)
     return findings + (not_measured(summaries[-1].gpus) if summaries else [])
+
+
+def _guest(run: Run, summary: Summary, limits: Thresholds) -> list[Finding]:
+    findings = []
+    # Names in the cluster prove nothing, but the driver knows what it has been given.
+    wrong = {"vgpu": "PASS-THROUGH", "passthrough": "VGPU"}.get(run.settings["mode"])
+    if others := [gpu for gpu in summary.gpus if gpu.virtualization.upper() == wrong]:
+        words = f"gpu_mode is {run.settings['mode']}, but the guest's driver says {others[0].virtualization}."
+        evidence = [f"GPU {gpu.index}: Virtualization Mode : {gpu.virtualization}" for gpu in others]
+        findings.append(finding("device-mode-mismatch", "guest", words, evidence))
+    if not summary.installed and (summary.boot_to_load or 0) > limits.boot_to_load_seconds:
+        words = f"The guest installed nothing, and yet took {summary.boot_to_load:.0f} s from boot to load."
+        findings.append(finding("slow-start", "guest", words))
+    return findings
 
 
 def missing_proof(run: Run, summary: Summary | None, first_seen: Summary | None, observe: int) -> list[str]:

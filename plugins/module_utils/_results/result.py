@@ -51,14 +51,21 @@ def run_fields(run: Run, vm: Object) -> Object:
     }
 
 
-def gpu_fields(gpu: Gpu) -> Object:
+def gpus_of(summary: Summary) -> list[Object]:
+    return [_gpu_fields(gpu, plain(summary.unit)) for gpu in summary.gpus]
+
+
+def _gpu_fields(gpu: Gpu, unit: str) -> Object:
     gauges = gpu.gauges
     return {
         "index": gpu.index,
-        **{name: plain(getattr(gpu, name)) for name in ("uuid", "name", "driver", "bus_id")},
+        **{
+            name: plain(getattr(gpu, name))
+            for name in ("uuid", "name", "driver", "bus_id", "virtualization", "license")
+        },
         "batches": gpu.batches,
         "errors": gpu.wrong_results,
-        "throughput": _spread(throughput(gpu), "Gflop/s"),
+        "throughput": _spread(throughput(gpu), unit),
         "utilization": _spread(gauges.get("utilization"), "%"),
         "memory": _spread(gauges.get("memory"), "MiB"),
         "temperature": _spread(gauges.get("temperature"), "C"),
@@ -84,4 +91,4 @@ def timings(vm: Object, pod: Object | None, summary: Summary | None, agent_began
 
 
 def _spread(gauge: Gauge | None, unit: str) -> Object | None:
-    return {"min": gauge.low, "mean": round(gauge.mean, 1), "max": gauge.high, "unit": unit} if gauge else None
+    return {"min": gauge.low, "mean": round(gauge.mean, 2), "max": gauge.high, "unit": unit} if gauge else None

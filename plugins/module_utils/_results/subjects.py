@@ -7,5 +7,5 @@ from .._findings.model import Finding, finding
 
 
 def about_gpu(gpu: Gpu, finding_id: str, words: str, evidence: list[str], warning: bool = False) -> Finding:
-    summary = f"GPU {gpu.index} ({gpu.name}) {words}."
+    summary = f"GPU {gpu.index}{f' ({gpu.name})' if gpu.name else ''} {words}."
     return finding(finding_id, f"gpu/{gpu.index}", summary, [*evidence, *filter(None, [gpu.uuid])], warning=warning)

@@ -8,13 +8,41 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from .._agent import records
+from .._agent.history import History
 from .._agent.records import Record
 from .._agent.summary import Summary
 from .._agent.text import plain
 from .._data import timestamp
 from .._findings.model import Stop, finding
 
-_PARTIAL_SUMMARIES = 8
+_PARTIAL_DOCUMENTS = 8
+
+
+class _Document:
+    """Something that is sent in parts, again and again. Keeps the newest whole one."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.sequence = 0
+        self.logged = ""  # when the node first logged it
+        self._partial: dict[str, dict[int, str]] = {}
+
+    def take(self, record: Record, logged: str) -> bool:
+        """Return whether this part made a newer one whole."""
+        if record.sequence <= self.sequence:
+            return False
+        payload = record.payload
+        parts = self._partial.setdefault(str(payload.get("id")), {})
+        parts[payload["part"]] = payload["data"]
+        if len(self._partial) > _PARTIAL_DOCUMENTS:
+            del self._partial[next(iter(self._partial))]
+        if len(parts) != payload["of"]:
+            return False
+        pieces = [parts[number] for number in sorted(parts)]
+        if pieces != self.pieces:  # a final summary is repeated, and its first copy dates it
+            self.pieces, self.logged = pieces, logged
+        self.sequence = record.sequence
+        return True
 
 
 @dataclass
@@ -23,10 +51,8 @@ class _Start:
 
     newest: int = 0
     doubt_at: int = 0  # the newest record that follows a gap or is part of a summary
-    partial: dict[str, dict[int, str]] = field(default_factory=dict)
-    pieces: list[str] = field(default_factory=list)  # of the newest whole summary
-    summary_at: int = 0
-    logged: str = ""  # when the node first logged that summary
+    summary: _Document = field(default_factory=_Document)
+    history: _Document = field(default_factory=_Document)
 
 
 class Transcript:
@@ -49,7 +75,7 @@ class Transcript:
 
     def summaries(self) -> list[Summary]:
         """Oldest first. There is more than one only if the agent lost its state and began again."""
-        every = {start_id: _decoded(start) for start_id, start in self._starts.items() if start.pieces}
+        every = {start_id: _decoded(start) for start_id, start in self._starts.items() if start.summary.pieces}
         carried_on = {earlier for start_id, s in every.items() for earlier in s.start_ids if earlier != start_id}
         return [summary for start_id, summary in every.items() if start_id not in carried_on]
 
@@ -57,13 +83,17 @@ class Transcript:
     def up_to_date(self) -> bool:
         """Whether the newest summary is known to be the newest that the log should have."""
         start = self._latest()
-        return start is not None and bool(start.pieces) and start.doubt_at <= start.summary_at
+        return start is not None and bool(start.summary.pieces) and start.doubt_at <= start.summary.sequence
+
+    def history(self) -> History | None:
+        sent = [start.history.pieces for start in self._starts.values() if start.history.pieces]
+        return History(**records.unpack(sent[-1])) if sent else None
 
     def agent_began(self) -> float | None:
         """When the agent began, on the node's clock. The guest's own clock may be wrong."""
-        start = next((start for start in self._starts.values() if start.pieces), None)
+        start = next((start for start in self._starts.values() if start.summary.pieces), None)
         try:
-            return timestamp(start.logged) - _decoded(start).elapsed if start else None
+            return timestamp(start.summary.logged) - _decoded(start).elapsed if start else None
         except ValueError:
             return None
 
@@ -76,19 +106,10 @@ class Transcript:
             if record.kind == "summary" or record.sequence > start.newest + 1:
                 start.doubt_at = record.sequence
             start.newest = record.sequence
-        if record.kind != "summary" or record.sequence <= start.summary_at:
-            return
-        payload = record.payload
-        parts = start.partial.setdefault(str(payload.get("id")), {})
-        parts[payload["part"]] = payload["data"]
-        if len(parts) == payload["of"]:
-            pieces = [parts[number] for number in sorted(parts)]
-            if pieces != start.pieces:  # a final summary is repeated, and its first copy dates it
-                start.pieces, start.logged = pieces, logged
-            start.summary_at = record.sequence
-            self.summaries_seen += 1
-        if len(start.partial) > _PARTIAL_SUMMARIES:
-            del start.partial[next(iter(start.partial))]
+        if record.kind == "summary":
+            self.summaries_seen += start.summary.take(record, logged)
+        elif record.kind == "history":
+            start.history.take(record, logged)
 
 
 def distinct_records(lines: Iterable[str], run_id: str, kinds: tuple[str, ...]) -> Iterator[tuple[str, Record]]:
@@ -104,6 +125,6 @@ def distinct_records(lines: Iterable[str], run_id: str, kinds: tuple[str, ...]) 
 
 def _decoded(start: _Start) -> Summary:
     try:
-        return Summary.from_dict(records.unpack(start.pieces))
+        return Summary.from_dict(records.unpack(start.summary.pieces))
     except (ValueError, TypeError, AttributeError, zlib.error) as error:
         raise Stop(finding("agent-error", "guest", "The guest's summary cannot be read.", [repr(error)])) from error

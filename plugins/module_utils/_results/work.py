@@ -94,7 +94,7 @@ def _speed(gpu: Gpu, summary: Summary, limits: Thresholds) -> list[Finding]:
         return []
     findings = []
     if own.mean < limits.min_throughput:
-        words = f"ran at {own.mean:.0f} Gflop/s, under the floor of {limits.min_throughput}"
+        words = f"ran at {own.mean:.0f} {summary.unit}, under the floor of {limits.min_throughput}"
         findings.append(about_gpu(gpu, "throughput-too-low", words, [f"batches measured: {own.samples}"]))
     rates = {
         g.index: g.gauges["throughput"].mean for g in summary.gpus if g.name == gpu.name and "throughput" in g.gauges
@@ -103,7 +103,7 @@ def _speed(gpu: Gpu, summary: Summary, limits: Thresholds) -> list[Finding]:
     if gpu.index in rates and siblings:
         behind = 100 - 100 * own.mean / statistics.median(siblings)
         if behind > limits.slower_percent:
-            evidence = [f"GPU {index}: {rate:.0f} Gflop/s" for index, rate in rates.items()]
+            evidence = [f"GPU {index}: {rate:.0f} {summary.unit}" for index, rate in rates.items()]
             findings.append(
                 about_gpu(gpu, "slower-than-siblings", f"is {behind:.0f} % slower than its siblings", evidence)
             )

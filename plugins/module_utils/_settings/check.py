@@ -20,6 +20,8 @@ _LABEL = r"[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?"
 _NAME = rf"(?=[^/]{{1,253}}(?:/|$)){_LABEL}(?:\.{_LABEL})*"
 _WORD = r"[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?"
 _KEY = rf"(?:{_NAME}/)?{_WORD}"
+# The script and the CA bundle travel in the cloud-init Secret, which holds 1 MiB.
+_LONGEST_TEXT = 300_000
 _TOLERATION_KEYS = {"key", "operator", "value", "effect", "tolerationSeconds"}
 
 
@@ -47,6 +49,10 @@ def _are_tolerations(tolerations: list[dict[str, Any]]) -> bool:
     )
 
 
+def _are_certificates(text: str) -> bool:
+    return "-----BEGIN CERTIFICATE-----" in text and "PRIVATE KEY" not in text and len(text) <= _LONGEST_TEXT
+
+
 def _are_public_keys(keys: list[str]) -> bool:
     return all(_matches(r"(?:ssh|ecdsa|sk)-\S+ [A-Za-z0-9+/=]+(?: [^\n]*)?")(key.strip()) for key in keys)
 
@@ -59,12 +65,20 @@ _FORMATS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "size": ("a size of at least 1Gi, with its unit, such as 16Gi", _is_size),
     "image": ("an image such as registry.example.com/gpu-guest:1", _matches(r"(?:docker://)?\w[-\w./:@]*")),
     "url": ("an http or https URL without a password (use gpu_disk_secret)", _matches(r"https?://[^\s/@]+(?:/\S*)?")),
+    "guest url": ("an http or https URL", _matches(r"https?://[^\s\"']{1,2000}")),
+    "sha256": ("64 hexadecimal digits", _matches(r"[0-9a-fA-F]{64}")),
+    "version": ("a driver branch or version, such as 580 or 580.95.05", _matches(r"\d{3}(?:\.\d+){0,2}")),
+    "text": (f"text of at most {_LONGEST_TEXT} characters", lambda text: len(text) <= _LONGEST_TEXT),
+    "certificates": (
+        f"PEM certificates of at most {_LONGEST_TEXT} characters, without a private key",
+        _are_certificates,
+    ),
     "labels": ("a mapping of label names to text values (quote true and numbers)", _are_labels),
     "tolerations": ("a list of Kubernetes tolerations, such as [{key: dedicated, operator: Exists}]", _are_tolerations),
     "public keys": ("a list of OpenSSH public keys", _are_public_keys),
 }
 # A wrong value here may be a private key or hold a password, so it is never repeated.
-_UNQUOTED_FORMATS = ("public keys", "url")
+_UNQUOTED_FORMATS = ("public keys", "url", "guest url", "text", "certificates")
 _KINDS = {"bool": "true or false", "dict": "a mapping", "list": "a list", "path": "a path", "str": "text"}
 
 
@@ -72,7 +86,7 @@ def parse(given: Mapping[str, Any], prefix: str = "gpu_") -> Settings:
     """Read settings by their bare names; other keys are ignored. `prefix` is for the messages."""
     problems: list[Finding] = []
     values = _read(Settings, given, prefix, problems)
-    problems += _conflicts(values, prefix)
+    problems = problems or _conflicts(values, prefix)
     if problems:
         raise Stop(*problems)
     thresholds = values.pop("thresholds", {})
@@ -148,6 +162,9 @@ def _conflicts(values: dict[str, Any], prefix: str) -> list[Finding]:
     if "disk_secret" in values and not {"disk_registry", "disk_url"} & set(values):
         summary = f"{prefix}disk_secret is for {prefix}disk_registry or {prefix}disk_url, and neither is set."
         problems.append(invalid(f"{prefix}disk_secret", summary))
+    for url, checksum in (("driver_url", "driver_sha256"), ("tool_url", "tool_sha256")):
+        if (url in values) != (checksum in values):
+            problems.append(invalid(prefix + checksum, f"{prefix}{url} and {prefix}{checksum} go together."))
     if values.get("vgpu_display") and values.get("mode") != "vgpu":
         problems.append(invalid(f"{prefix}vgpu_display", f"{prefix}vgpu_display needs {prefix}mode=vgpu."))
     return problems

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import Any
 
-from .table import DEFINING, Settings
+from .._agent.text import without_credentials
+from .table import DEFINING, GUEST, Settings
 
 Declaration = Mapping[str, Any]
 
@@ -17,17 +18,23 @@ def declarations(table: type = Settings) -> dict[str, Declaration]:
 
 
 DEFINING_SETTINGS = [name for name, declared in declarations().items() if declared["section"] in DEFINING]
+SECRET_SETTINGS = [name for name, declared in declarations().items() if declared.get("secret")]
+_SETUP = [name for name, declared in declarations().items() if declared["section"] == GUEST and "licens" not in name]
 _IDENTITY = ["name", "namespace", "owner"]
 MODULE_SETTINGS = {
     "gpu_preflight": [*_IDENTITY, *DEFINING_SETTINGS, "replace", "capacity_timeout"],
     "kubevirt_gpu_vm": [*_IDENTITY, *DEFINING_SETTINGS, "replace", "results_dir", "timeouts", "thresholds"],
     "gpu_collect": [*_IDENTITY, "results_dir", "observe", "timeouts", "thresholds"],
     "gpu_cleanup": [*_IDENTITY, "results_dir", "timeouts", "all", "all_owners"],
+    "gpu_analyze": ["logs", "thresholds", "allow_unlicensed"],
+    "gpu_golden_image": ["build_dir", "mode", "tool", "disk_registry", *_SETUP],
 }
 
 
 def argument_spec(module: str) -> dict[str, Any]:
-    return {name: option(declarations()[name]) for name in MODULE_SETTINGS[module]}
+    specs = {name: option(declarations()[name]) for name in MODULE_SETTINGS[module]}
+    # Said of every option, or Ansible warns about those whose names sound secret.
+    return {name: {**spec, "no_log": name in SECRET_SETTINGS} for name, spec in specs.items()}
 
 
 def option(declared: Declaration, with_default: bool = True) -> dict[str, Any]:
@@ -58,6 +65,13 @@ def documentation(names: Iterable[str], prefix: str = "", nested_key: str = "sub
             }
         documented[prefix + name] = entry
     return documented
+
+
+def holds_a_secret(name: str, value: str | None) -> bool:
+    """A script may hold anything. A URL holds one only in its login or its query."""
+    if not value or name not in SECRET_SETTINGS:
+        return False
+    return declarations()[name]["format"] != "guest url" or without_credentials(value) != value
 
 
 def spelled(value: object) -> str:

@@ -17,14 +17,15 @@ RUN = "The run"
 LOAD = "The load"
 VM = "The VM"
 DISK = "The disk"
+GUEST = "The guest"
 WATCH = "Waiting and judging"
 ROLE = "The role"
 # A change to any of these makes a different run.
-DEFINING = (LOAD, VM, DISK)
+DEFINING = (LOAD, VM, DISK, GUEST)
 
 
 def setting(section: str, kind: str | type, default: Any, description: str, **rules: Any) -> Any:
-    """Declare a field. Rules: choices, elements, between (low, high), format (see check.py)."""
+    """Declare a field. Rules: choices, elements, between (low, high), format (see check.py), secret."""
     metadata = {"section": section, "kind": kind, "default": default, "description": description, **rules}
     if isinstance(kind, type):
         return field(default_factory=kind, metadata=metadata)
@@ -48,7 +49,7 @@ class Timeouts:
     schedule: int = _seconds(300, "For the launcher pod to get a node.")
     start: int = _seconds(900, "For the node to pull the images and start the VM.")
     boot: int = _seconds(600, "For the guest to send its first record.")
-    setup: int = _seconds(1800, "For the guest to start the load.")
+    setup: int = _seconds(3600, "For the guest to be set up and start the load.")
     silence: int = _seconds(180, "For a guest that has reported to report again.")
     outage: int = _seconds(600, "For the API server to answer again while a run is followed.")
     remove: int = _seconds(300, "For a deleted VM and its launcher pod to be gone.")
@@ -71,7 +72,10 @@ class Thresholds:
         WATCH, "bool", False, "Whether such a link fails the run. Many slots are narrower than their card by design."
     )
     slower_percent: int = _amount(15, "How much slower than the median of its siblings a GPU may be.", 100)
-    min_throughput: int = _amount(0, "The lowest allowed mean throughput of each GPU, in Gflop/s. 0 sets no floor.")
+    min_throughput: int = _amount(
+        0, "The lowest allowed mean of each GPU, in Gflop/s (hashcat: MH/s). 0 sets no floor."
+    )
+    boot_to_load_seconds: int = _seconds(120, "A prepared image that takes longer from boot to load gets a warning.")
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,7 @@ class Settings:
         format="resource",
     )
     count: int = setting(LOAD, "int", 1, "The number of GPUs in the VM.", between=(1, 16))
-    tool: str = setting(LOAD, "str", "gpu-burn", "The program that makes the load.", choices=["gpu-burn"])
+    tool: str = setting(LOAD, "str", "gpu-burn", "The program that makes the load.", choices=["gpu-burn", "hashcat"])
     precision: str = setting(
         LOAD,
         "str",
@@ -166,8 +170,8 @@ class Settings:
         DISK,
         "str",
         None,
-        "A container disk that has the NVIDIA driver, gpu-burn, cloud-init and Python 3.9 or later. "
-        f"With no image and no other disk source, `{STOCK_IMAGE}` is imported into a DataVolume.",
+        "A prepared container disk, which has the driver and the load tool: no package is installed at boot. "
+        f"With no image and no other disk source, `{STOCK_IMAGE}` is imported into a DataVolume and set up.",
         format="image",
     )
     image_pull_secret: str | None = setting(DISK, "str", None, "The container disk's pull secret.", format="name")
@@ -189,6 +193,66 @@ class Settings:
         DISK, "str", None, "The DataVolume's storage class. By default the cluster's.", format="name"
     )
 
+    driver_source: str = setting(
+        GUEST, "str", "nvidia", "Whose packages a guest without a driver installs.", choices=["nvidia", "distribution"]
+    )
+    driver_module: str = setting(
+        GUEST,
+        "str",
+        "open",
+        "The kernel module. Volta and older need `proprietary`, and Blackwell `open`.",
+        choices=["open", "proprietary"],
+    )
+    driver_version: str | None = setting(
+        GUEST, "str", None, "A driver branch such as `580`, or a full version. By default the newest.", format="version"
+    )
+    driver_repository: str | None = setting(
+        GUEST, "str", None, "A mirror of NVIDIA's folder `compute/cuda/repos`.", format="guest url", secret=True
+    )
+    driver_url: str | None = setting(
+        GUEST,
+        "str",
+        None,
+        "A driver to install instead, such as the vGPU guest driver: a `.run`, `.deb` or `.rpm` file.",
+        format="guest url",
+        secret=True,
+    )
+    driver_sha256: str | None = setting(GUEST, "str", None, "That driver's checksum.", format="sha256")
+    tool_url: str | None = setting(
+        GUEST, "str", None, "A tar or zip archive that holds the load tool, prebuilt.", format="guest url", secret=True
+    )
+    tool_sha256: str | None = setting(GUEST, "str", None, "That archive's checksum.", format="sha256")
+    guest_setup_script: str | None = setting(
+        GUEST,
+        "str",
+        None,
+        "Your own commands, run as root before anything is installed. Without a `#!` line, `sh -e` runs them.",
+        format="text",
+        secret=True,
+    )
+    guest_proxy: str | None = setting(
+        GUEST, "str", None, "The HTTP proxy for the set-up.", format="guest url", secret=True
+    )
+    guest_no_proxy: str | None = setting(GUEST, "str", None, "Hosts and domains to reach without it, joined by commas.")
+    package_mirror: str | None = setting(
+        GUEST,
+        "str",
+        None,
+        "A URL that stands for the distribution's own hosts, with the same paths below it.",
+        format="guest url",
+        secret=True,
+    )
+    ca_bundle: str | None = setting(
+        GUEST, "str", None, "Certificates for the guest to trust, as PEM text.", format="certificates"
+    )
+    license_secret: str | None = setting(
+        GUEST, "str", None, "A Secret with the vGPU client token and, if you like, a `gridd.conf`.", format="name"
+    )
+    license_wait: int = setting(GUEST, "int", 300, "Seconds to wait for a vGPU's licence.", between=(0, DAY))
+    allow_unlicensed: bool = setting(
+        GUEST, "bool", False, "Test a vGPU that has no licence, with a warning. NVIDIA slows it after about 20 minutes."
+    )
+
     replace: bool = setting(
         WATCH,
         "bool",
@@ -204,6 +268,10 @@ class Settings:
     all: bool = setting(WATCH, "bool", False, "Clean up every run of yours in the namespace, not only the named one.")
     all_owners: bool = setting(WATCH, "bool", False, "Let the clean-up take other owners' runs too.")
 
+    logs: list[str] = setting(
+        ROLE, "list", [], "For `gpu_analyze.yml`: a file, a folder, or a list of them.", elements="path"
+    )
+    build_dir: str = setting(ROLE, "path", "gpuproof-image", "For `gpu_golden_image.yml`: the folder to write.")
     wait: bool = setting(ROLE, "bool", True, "With `false`, launch the run and return without a verdict.")
     kubeconfig: str | None = setting(
         ROLE, "path", None, "The kubeconfig file. By default kubernetes.core's: `K8S_AUTH_*`, `KUBECONFIG` and so on."

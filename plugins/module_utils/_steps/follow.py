@@ -6,11 +6,11 @@ import contextlib
 import time
 from collections.abc import Callable
 
-from .._agent.summary import Summary
+from .._agent.summary import REBOOTING, Summary
 from .._cluster import kinds, sightings
 from .._cluster.client import ApiError, Cluster
 from .._cluster.console import ConsoleError, ConsoleLog
-from .._data import Object, dig, iso_time
+from .._data import Object, dig, iso_time, scrubbed
 from .._findings.model import Finding, Stop, errors, finding
 from .._manifests.run import FIRST_VMI, Run
 from .._report.folder import RunFolder, write_json
@@ -109,6 +109,8 @@ class Follower:
                 )
             )
         self._save_objects()
+        if history := self._transcript.history():
+            self.folder.save_history(history)
         run = {
             **result.run_fields(self._run, self._vm),
             "node": dig(self._pod or self.seen.pod, "spec", "nodeName"),
@@ -123,7 +125,7 @@ class Follower:
             findings,
             proven=not now.gaps,
             run=run,
-            gpus=[result.gpu_fields(gpu) for gpu in summary.gpus] if summary else [],
+            gpus=result.gpus_of(summary) if summary else [],
             timings=result.timings(self._vm, self._pod or self.seen.pod, summary, began),
             **self.folder.export(summary.csv_header if summary else ""),
         )
@@ -149,8 +151,9 @@ class Follower:
 
     def _apply_time_limits(self, in_stage: float, silent: float) -> None:
         now, limits, subject = self.standing, self._settings.timeouts, self._run.subject
-        if now.stage in (SETUP, LOAD) and silent > limits.silence:
-            summary = f"The guest has sent nothing for {limits.silence} s, in the stage {now.stage}."
+        patience = max(limits.silence, limits.boot) if now.waiting_for == REBOOTING else limits.silence
+        if now.stage in (SETUP, LOAD) and silent > patience:
+            summary = f"The guest has sent nothing for {patience} s, in the stage {now.stage}."
             self._settle(
                 finding("guest-went-silent", subject, summary, [*now.gaps, *self._transcript.last_lines]), spent=False
             )
@@ -169,11 +172,12 @@ class Follower:
         objects = sightings.objects(self.seen)
         if not objects:
             return  # keep what an earlier collection saved
-        for item in objects:
-            item["metadata"].pop("managedFields", None)
-        write_json(self.folder.path / "objects.json", objects)
+        write_json(self.folder.path / "objects.json", scrubbed(objects))
         if self.standing.state == result.ABORTED or errors(self.standing.findings):
             with contextlib.suppress(ApiError):
-                write_json(self.folder.path / "events.json", sightings.all_events(self._cluster, self._run, self.seen))
+                write_json(
+                    self.folder.path / "events.json",
+                    scrubbed(sightings.all_events(self._cluster, self._run, self.seen)),
+                )
                 for name, text in sightings.side_logs(self._cluster, self.seen).items():
-                    self.folder.save_text(name, text)
+                    self.folder.save_text(name, scrubbed(text))

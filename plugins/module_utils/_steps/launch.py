@@ -10,7 +10,7 @@ from dataclasses import replace
 from .._cluster import kinds
 from .._cluster.client import FALLBACK_NAMESPACE, ApiError, Cluster, tolerating
 from .._cluster.kinds import Kind
-from .._data import Object, dig
+from .._data import Object, dig, scrubbed
 from .._findings import signatures
 from .._findings.model import Stop, finding
 from .._manifests import run as runs
@@ -18,6 +18,8 @@ from .._manifests.run import Run
 from .._manifests.user_data import secret
 from .._manifests.vm import virtual_machine
 from .._results import result
+from .._settings.check import invalid
+from .._settings.specs import SECRET_SETTINGS, holds_a_secret
 from .._settings.table import Settings
 from .follow import Follower
 from .remove import retire
@@ -28,6 +30,14 @@ def render(run: Run, settings: Settings) -> list[Object]:
 
 
 def render_offline(settings: Settings) -> Object:
+    for name in SECRET_SETTINGS:
+        if holds_a_secret(name, getattr(settings, name)):
+            raise Stop(
+                invalid(
+                    name,
+                    f"state=rendered returns the user data, so it cannot take this {name}, which may hold a secret.",
+                )
+            )
     run = Run.new(settings, settings.namespace or FALLBACK_NAMESPACE, settings.owner or getpass.getuser())
     return {"manifests": render(run, settings)}
 
@@ -41,7 +51,7 @@ def launch(cluster: Cluster, settings: Settings, check_mode: bool) -> Object:
     old = Run.of(old_vm) if old_vm else None
     if old_vm and old and _goes_on(cluster, old_vm, old, settings):
         mended = _mend_secret(cluster, old_vm, old, settings, check_mode)
-        return {"changed": mended, "created": False, "run": _fields(old, old_vm), "vm": old_vm}
+        return {"changed": mended, "created": False, "run": _fields(old, old_vm), "vm": scrubbed(old_vm)}
 
     _prepare(cluster, run, settings, check_mode)
     replaced = retire(cluster, old_vm, settings, run.owner, check_mode) if old_vm else None
@@ -51,7 +61,7 @@ def launch(cluster: Cluster, settings: Settings, check_mode: bool) -> Object:
         "changed": True,
         "created": True,
         "run": fields,
-        "vm": vm,
+        "vm": scrubbed(vm),
         "removed": replaced,
         "diff": diff(old_vm, manifests[1]),
     }
@@ -73,7 +83,10 @@ def diff(before: Object | None, after: Object | None) -> Object:
             return ""
         metadata = {key: vm["metadata"].get(key) for key in ("name", "namespace", "labels", "annotations")}
         return (
-            json.dumps({"kind": vm["kind"], "metadata": metadata, "spec": vm["spec"]}, indent=2, sort_keys=True) + "\n"
+            json.dumps(
+                {"kind": vm["kind"], "metadata": metadata, "spec": scrubbed(vm["spec"])}, indent=2, sort_keys=True
+            )
+            + "\n"
         )
 
     return {"before": shown(before), "after": shown(after)}

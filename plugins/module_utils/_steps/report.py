@@ -12,7 +12,9 @@ from .._results import result
 
 _ASKED_FOR = ("name", "namespace", "mode", "device_name", "tool", "precision", "count", "duration", "cycles")
 # For each kind of result, the one step whose pass is proof.
-_DECIDING_STEP = {"stress": "collect", "preflight": "preflight"}
+DECIDING_STEP = {"stress": "collect", "preflight": "preflight", "analysis": "analyze"}
+# The other kinds of work have no verdict, and leave result.json alone.
+KINDS = [*DECIDING_STEP, "cleanup", "image"]
 
 
 def step_findings(steps: Mapping[str, Object]) -> list[Finding]:
@@ -28,8 +30,8 @@ def step_findings(steps: Mapping[str, Object]) -> list[Finding]:
 
 def join(kind: str, steps: Mapping[str, Object], check_mode: bool) -> Object:
     settings = dig(steps, "settings", "settings", default={})
-    preflight, launch, collected = (steps.get(name, {}) for name in ("preflight", "launch", "collect"))
-    run = {name: settings.get(name) for name in _ASKED_FOR}
+    preflight, launch, collected = (steps.get(name, {}) for name in ("preflight", "launch", DECIDING_STEP[kind]))
+    run = {name: settings.get(name) for name in _ASKED_FOR if kind != "analysis"}
     run |= {name: preflight[name] for name in ("namespace", "device_name") if preflight.get(name)}
     run |= launch.get("run", {}) | collected.get("run", {})
 
@@ -39,7 +41,7 @@ def join(kind: str, steps: Mapping[str, Object], check_mode: bool) -> Object:
     elif launch.get("created") is False and run.get("ended") and collected.get("was_over"):
         summary = f"This is the verdict of a run that had already finished, at {run['ended']}."
         findings.append(finding("run-finished-earlier", f"vm/{run['namespace']}/{run['name']}", summary))
-    proven = dig(steps, _DECIDING_STEP[kind], "verdict") == PASS and not check_mode
+    proven = dig(steps, DECIDING_STEP[kind], "verdict") == PASS and not check_mode
     parts = {key: collected[key] for key in ("gpus", "nvidia_smi_csv", "journal", "timings") if key in collected}
     return result.document(kind, findings, proven, run=run, inventory=preflight.get("inventory", []), **parts)
 

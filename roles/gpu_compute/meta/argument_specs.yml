@@ -3,7 +3,7 @@
 argument_specs:
   main:
     short_description: Keep a cluster's GPUs under load inside a KubeVirt VM, and judge the result
-    description: The task files preflight, collect and cleanup take the same variables.
+    description: The task files preflight, collect, cleanup, analyze and golden_image take the same variables.
     options:
       gpu_name:
         description: The name of the run and of its VM.
@@ -40,6 +40,7 @@ argument_specs:
         type: str
         choices:
           - gpu-burn
+          - hashcat
         default: gpu-burn
       gpu_precision:
         description: 'The arithmetic. C(half) is gpu-burn''s tensor mode: the data stays FP32, and cuBLAS
@@ -109,9 +110,9 @@ argument_specs:
         type: dict
         default: {}
       gpu_image:
-        description: A container disk that has the NVIDIA driver, gpu-burn, cloud-init and Python 3.9
-          or later. With no image and no other disk source, C(quay.io/containerdisks/debian:13) is imported
-          into a DataVolume.
+        description: 'A prepared container disk, which has the driver and the load tool: no package is
+          installed at boot. With no image and no other disk source, C(quay.io/containerdisks/debian:13)
+          is imported into a DataVolume and set up.'
         type: str
       gpu_image_pull_secret:
         description: The container disk's pull secret.
@@ -138,6 +139,66 @@ argument_specs:
       gpu_storage_class:
         description: The DataVolume's storage class. By default the cluster's.
         type: str
+      gpu_driver_source:
+        description: Whose packages a guest without a driver installs.
+        type: str
+        choices:
+          - nvidia
+          - distribution
+        default: nvidia
+      gpu_driver_module:
+        description: The kernel module. Volta and older need C(proprietary), and Blackwell C(open).
+        type: str
+        choices:
+          - open
+          - proprietary
+        default: open
+      gpu_driver_version:
+        description: A driver branch such as C(580), or a full version. By default the newest.
+        type: str
+      gpu_driver_repository:
+        description: A mirror of NVIDIA's folder C(compute/cuda/repos).
+        type: str
+      gpu_driver_url:
+        description: 'A driver to install instead, such as the vGPU guest driver: a C(.run), C(.deb) or
+          C(.rpm) file.'
+        type: str
+      gpu_driver_sha256:
+        description: That driver's checksum.
+        type: str
+      gpu_tool_url:
+        description: A tar or zip archive that holds the load tool, prebuilt.
+        type: str
+      gpu_tool_sha256:
+        description: That archive's checksum.
+        type: str
+      gpu_guest_setup_script:
+        description: Your own commands, run as root before anything is installed. Without a C(#!) line,
+          C(sh -e) runs them.
+        type: str
+      gpu_guest_proxy:
+        description: The HTTP proxy for the set-up.
+        type: str
+      gpu_guest_no_proxy:
+        description: Hosts and domains to reach without it, joined by commas.
+        type: str
+      gpu_package_mirror:
+        description: A URL that stands for the distribution's own hosts, with the same paths below it.
+        type: str
+      gpu_ca_bundle:
+        description: Certificates for the guest to trust, as PEM text.
+        type: str
+      gpu_license_secret:
+        description: A Secret with the vGPU client token and, if you like, a C(gridd.conf).
+        type: str
+      gpu_license_wait:
+        description: Seconds to wait for a vGPU's licence.
+        type: int
+        default: 300
+      gpu_allow_unlicensed:
+        description: Test a vGPU that has no licence, with a warning. NVIDIA slows it after about 20 minutes.
+        type: bool
+        default: false
       gpu_replace:
         description: Replace your own run of this name if its settings differ or it is over. Its evidence
           is saved first.
@@ -171,7 +232,7 @@ argument_specs:
             description: 'For the guest to send its first record. Default: C(600).'
             type: int
           setup:
-            description: 'For the guest to start the load. Default: C(1800).'
+            description: 'For the guest to be set up and start the load. Default: C(3600).'
             type: int
           silence:
             description: 'For a guest that has reported to report again. Default: C(180).'
@@ -226,8 +287,12 @@ argument_specs:
             description: 'How much slower than the median of its siblings a GPU may be. Default: C(15).'
             type: int
           min_throughput:
-            description: 'The lowest allowed mean throughput of each GPU, in Gflop/s. 0 sets no floor.
+            description: 'The lowest allowed mean of each GPU, in Gflop/s (hashcat: MH/s). 0 sets no floor.
               Default: C(0).'
+            type: int
+          boot_to_load_seconds:
+            description: 'A prepared image that takes longer from boot to load gets a warning. Default:
+              C(120).'
             type: int
       gpu_all:
         description: Clean up every run of yours in the namespace, not only the named one.
@@ -237,6 +302,15 @@ argument_specs:
         description: Let the clean-up take other owners' runs too.
         type: bool
         default: false
+      gpu_logs:
+        description: 'For C(gpu_analyze.yml): a file, a folder, or a list of them.'
+        type: list
+        elements: path
+        default: []
+      gpu_build_dir:
+        description: 'For C(gpu_golden_image.yml): the folder to write.'
+        type: path
+        default: gpuproof-image
       gpu_wait:
         description: With C(false), launch the run and return without a verdict.
         type: bool

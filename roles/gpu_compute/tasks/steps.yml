@@ -14,6 +14,7 @@
       gpuproof.core.gpu_settings:
         kind: "{{ __gpu_kind }}"
       register: __gpu_settings
+      no_log: true  # a proxy's password, for one; the report prints what is wrong
       failed_when: false
 
     - name: Check the cluster
@@ -60,15 +61,33 @@
       failed_when: false
       when: __gpu_valid and 'cleanup' in __gpu_steps
 
+    - name: Judge the log files
+      gpuproof.core.gpu_analyze:
+      module_defaults:
+        gpuproof.core.gpu_analyze: "{{ __gpu_settings.options.gpu_analyze | default({}) }}"
+      register: __gpu_analyze
+      failed_when: false
+      when: __gpu_valid and 'analyze' in __gpu_steps
+
+    - name: Write the golden image's build context
+      gpuproof.core.gpu_golden_image:
+      module_defaults:
+        gpuproof.core.gpu_golden_image: "{{ __gpu_settings.options.gpu_golden_image | default({}) }}"
+      register: __gpu_image
+      failed_when: false
+      when: __gpu_valid and 'image' in __gpu_steps
+
     - name: Report
       gpuproof.core.gpu_report:
         kind: "{{ __gpu_kind }}"
         steps:
-          settings: "{{ __gpu_settings }}"
+          settings: "{{ __gpu_settings | combine({'options': none}) }}"
           preflight: "{{ __gpu_checked }}"
           launch: "{{ __gpu_launch }}"
           collect: "{{ __gpu_collect }}"
           cleanup: "{{ __gpu_cleanup }}"
+          analyze: "{{ __gpu_analyze }}"
+          image: "{{ __gpu_image }}"
       register: __gpu_report
 
     - name: Fail unless all is well

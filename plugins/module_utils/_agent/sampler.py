@@ -1,0 +1,66 @@
+"""Sample nvidia-smi for as long as the load runs."""
+
+from __future__ import annotations
+
+import threading
+import time
+
+from . import commands, licensing, nvidia_smi, telemetry
+from .reporter import Reporter
+from .summary import Gpu
+
+SAMPLES_PER_LICENCE_CHECK = 12
+
+_CHARTED = {
+    "utilization": "utilization.gpu",
+    "temperature": "temperature.gpu",
+    "power": "power.draw",
+    "clock": "clocks.sm",
+}
+
+
+class Sampler:
+    def __init__(self, reporter: Reporter, command: list[str], loaded: set[int]) -> None:
+        """`loaded` holds the GPUs that are past their warm-up; the load keeps it current."""
+        self._reporter = reporter
+        self._command = command
+        self._loaded = loaded
+
+    def run(self, interval: float, done: threading.Event) -> None:
+        samples, spent = 0, 0.0
+        while not done.wait(max(0.1, interval - spent)):
+            began, samples = time.monotonic(), samples + 1
+            self.sample(with_licence=samples % SAMPLES_PER_LICENCE_CHECK == 0)
+            spent = time.monotonic() - began
+
+    def sample(self, with_licence: bool) -> None:
+        reporter = self._reporter
+        loaded = set(self._loaded)
+        outcome = commands.run(self._command, nvidia_smi.TIMEOUT)
+        table = nvidia_smi.read_csv(outcome.output)
+        rows = {row.text("pci.bus_id"): row for row in table.rows}
+        with reporter.lock:
+            if reporter.summary.final:
+                return
+            loaded &= self._loaded  # under load from before the query until after it
+            for row in table.rows:
+                reporter.record("sample", {"row": row.line[:1000]})
+            for gpu in reporter.summary.gpus:
+                if gpu.bus_id in rows:
+                    self._add(gpu, rows[gpu.bus_id], gpu.index in loaded)
+            missing = [gpu.bus_id for gpu in reporter.summary.gpus if gpu.bus_id not in rows]
+            if table.lost_gpu_lines():
+                reporter.fault("gpu-lost", table.lost_gpu_lines())
+            elif outcome.status or missing:
+                unlisted = [f"no row for GPU {bus_id}" for bus_id in missing]
+                reporter.fault("sample-failed", [*table.other_lines, f"exit status {outcome.status}", *unlisted])
+        if with_licence:
+            licensing.check_again(reporter)
+
+    def _add(self, gpu: Gpu, row: nvidia_smi.Row, loaded: bool) -> None:
+        now = self._reporter.now()
+        telemetry.add_sample(gpu, row, now, loaded)
+        for column, name in _CHARTED.items():
+            value = row.number(name)
+            if value is not None:
+                self._reporter.history.add(now, gpu.index, column, value)

@@ -1,0 +1,127 @@
+"""Saved output of gpu-burn and hashcat, counted as the agent would have counted it."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from .._agent import gpu_burn, hashcat
+from .._agent.summary import Gpu, Summary
+from .._agent.tally import Tally
+from .._results.faults import judge_faults
+from .._results.work import judge_work
+from .._settings.table import Settings
+from .reading import Reading
+
+_BURN = re.compile(r"proc'd: |Tested \d+ GPUs:|Burning for \d+|Couldn't init (?:a GPU test|CUDA)|No clients are alive")
+_LISTED = re.compile(r"\s*GPU (\d{1,3}): (.+) \(UUID: (\S+)\)\s*")
+_PERCENT = re.compile(r"(\d{1,3}(?:\.\d+)?)%\s+proc'd")
+_HASHCAT_TABLE = re.compile(r"STATUS\s+\d+\s+SPEED\s")
+# With only percentages to go by, a long run is judged as one of this length.
+_NOMINAL_SECONDS = 1000
+
+
+def read_gpu_burn(lines: list[str], settings: Settings) -> list[Reading]:
+    return [_burn(run, settings) for run in _burn_runs(lines) if any(map(_BURN.search, run))]
+
+
+def listed_gpus(lines: list[str]) -> list[Gpu]:
+    """The lines of nvidia-smi -L, which gpu-burn begins with. MIG devices are not GPUs."""
+    listed = {int(match[1]): match for match in map(_LISTED.fullmatch, lines) if match}
+    return [Gpu(index, match[3], match[2]) for index, match in sorted(listed.items())]
+
+
+def _burn_runs(lines: list[str]) -> Iterator[list[str]]:
+    """A file may hold several runs. A new one lists its GPUs, or starts its percentage again."""
+    run: list[str] = []
+    percent, ended = -1.0, False
+    for line in lines:
+        progress = _PERCENT.search(line)
+        begins = _LISTED.fullmatch(line) or (ended and "Burning for" in line)
+        if (begins and (percent >= 0 or ended)) or (progress and (ended or float(progress[1]) < percent)):
+            yield run
+            run, percent, ended = [], -1.0, False
+        run.append(line)
+        percent = float(progress[1]) if progress else percent
+        ended |= bool(re.search(r"Tested \d+ GPUs:", line))
+    yield run
+
+
+def _burn(lines: list[str], settings: Settings) -> Reading:
+    text = "\n".join(lines)
+    percents = [float(percent) for percent in _PERCENT.findall(text)]
+    stated = re.search(r"Burning for (\d{1,9}) sec", text)
+    step = min((b - a for a, b in pairwise(percents) if b > a), default=0)
+    seconds = int(stated[1]) if stated else min(_NOMINAL_SECONDS, round(100 / step)) if step else 1
+
+    counter, reader = gpu_burn.Reader(), gpu_burn.Reader()
+    counter.feed(text + "\n")  # to know the GPUs before the counting starts
+    tested = re.search(r"Tested (\d{1,3}) GPUs", text)
+    known = {gpu.index: gpu for gpu in listed_gpus(lines)}
+    count = max([int(tested[1]) if tested else 0, *(index + 1 for index in counter.workers)]) or len(known)
+    # With -i, or CUDA_VISIBLE_DEVICES, the listing is not of the GPUs that were tested.
+    summary = Summary(
+        gpus=[known.get(index, Gpu(index)) if len(known) == count else Gpu(index) for index in range(count)]
+    )
+    tally, now = Tally(summary, reader, 0), 0.0
+    messages: list[str] = []
+    for line in lines:
+        progress = _PERCENT.search(line)
+        now = float(progress[1]) * seconds / 100 if progress else now
+        taken = reader.feed(line + "\n")
+        tally.take(taken.batches, now)
+        messages += [message for message in taken.messages if re.search("rror|mem for result", message)][
+            : 6 - len(messages)
+        ]
+    # A pasted log has lost most records, so a rise of the counter may be many batches.
+    sizes = [int(size) for size in re.findall(r"performing (\d{1,9}) iterations", text)]
+    for gpu in summary.gpus:
+        gpu.smallest_batch = min([math.gcd(gpu.smallest_batch, gpu.work), *sizes]) if gpu.batches else 0
+    if reader.first_warning:
+        summary.add_fault("mismatch", [reader.first_warning])
+
+    gaps = ["its start is missing"] * (not known and not stated)
+    gaps += ["it stops before 100 %"] * (max(percents, default=0) < 99)
+    return _judged("gpu-burn", summary, tally, messages, seconds, gaps, settings)
+
+
+def read_hashcat(lines: list[str], settings: Settings) -> list[Reading]:
+    statuses = [line for line in lines if '"devices"' in line and '"progress"' in line]
+    if not statuses:
+        gap = "--machine-readable does not say whether the device was a GPU; use --status-json"
+        return [Reading("hashcat", gaps=[gap])] if any(map(_HASHCAT_TABLE.search, lines)) else []
+    counter, reader = hashcat.Reader(), hashcat.Reader()
+    counter.feed("\n".join(statuses) + "\n")
+    summary = Summary(gpus=[Gpu(index) for index in counter.workers], unit=hashcat.TOOL.unit)
+    tally = Tally(summary, reader, 0)
+    for number, line in enumerate(statuses, 1):
+        taken = reader.feed(line + "\n")
+        tally.take(taken.batches, number * hashcat.STATUS_SECONDS)  # a status does not say when it was written
+    reader.feed("\n".join(line for line in lines if '"devices"' not in line) + "\n")
+    if reader.not_a_gpu:
+        summary = Summary()
+        summary.add_fault("not-a-gpu", [reader.not_a_gpu])
+        return [Reading("hashcat", summary, judge_faults(summary, 0, False), gaps=[])]
+    return [_judged("hashcat", summary, tally, [], len(statuses) * hashcat.STATUS_SECONDS, [], settings)]
+
+
+def _judged(
+    kind: str, summary: Summary, tally: Tally, messages: list[str], seconds: int, gaps: list[str], settings: Settings
+) -> Reading:
+    if tally.trouble():
+        summary.add_fault("tool-crashed", [tally.trouble(), *messages])
+    elif tally.has_verdict():
+        tally.close_cycle()
+        summary.cycles_done = 1
+    findings = judge_faults(summary, len(summary.gpus), settings.allow_unlicensed)
+    for gpu in summary.gpus if not tally.trouble() else [gpu for gpu in summary.gpus if gpu.wrong_results]:
+        findings += judge_work(gpu, summary, seconds, settings.thresholds)
+    gaps += ["it names no GPU"] * (not summary.gpus)
+    gaps += [
+        f"GPU {gpu.index} has no OK, or no checked work"
+        for gpu in summary.gpus
+        if not gpu.cycles_ok or gpu.smallest_batch < 2
+    ]
+    return Reading(kind, summary, findings, gaps)

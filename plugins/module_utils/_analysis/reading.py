@@ -1,0 +1,22 @@
+"""What one reader has made of a file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from .._agent.summary import Summary
+from .._findings.model import Finding
+
+
+@dataclass
+class Reading:
+    kind: str
+    summary: Summary = field(default_factory=Summary)
+    findings: list[Finding] = field(default_factory=list)
+    # For the log of a load: what it lacks to prove that load. None for any other kind.
+    gaps: list[str] | None = None
+    csv: str = ""
+
+
+class Unusable(Exception):
+    """A file cannot be read without guessing. The arguments are the cause and the fix."""

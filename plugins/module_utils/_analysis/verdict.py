@@ -1,0 +1,64 @@
+"""From the text of saved logs to one result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from .._agent.summary import Summary
+from .._agent.text import plain
+from .._data import Object
+from .._findings.model import Finding, errors, finding
+from .._results import result
+from .._settings.table import Settings
+from . import consoles, lines, loads, messages, samples
+from .reading import Reading, Unusable
+
+JOURNAL_LINES = 500
+
+
+def read(text: str, settings: Settings) -> list[Reading]:
+    """Files are known by their content, and one may hold several kinds, as a journal does."""
+    split = lines.split(text)
+    if own := consoles.read_console(split, settings):
+        return own
+    if "List of valid properties to query" in text:
+        return [Reading("nvidia-smi's list of fields")]
+    readings = loads.read_gpu_burn(split, settings) + loads.read_hashcat(split, settings)
+    is_load_log = bool(readings)
+    readings += samples.read_report(split, settings) or samples.read_csv(split, settings)
+    readings += messages.read_messages(split, lines.is_system_log(text), is_load_log)
+    if not readings and (gpus := loads.listed_gpus(split)):
+        readings.append(Reading("nvidia-smi -L", Summary(gpus=gpus)))
+    if "blob data]" in text and not any(reading.gaps == [] for reading in readings) and is_load_log:
+        raise Unusable("journalctl has replaced gpu-burn's records by [blob data]", "Save it with journalctl --all.")
+    return readings
+
+
+def conclude(readings: Iterable[tuple[str, Reading]], problems: list[Finding]) -> Object:
+    """A pass takes a whole, healthy log of a load, and no log of a load that stops short."""
+    findings, gpus, csv, journal = list(problems), [], "", []
+    gaps: list[str] = []
+    load_logs, kinds = 0, set()
+    for name, reading in readings:
+        findings += [{**item, "subject": plain(f"{name}: {item['subject']}")} for item in reading.findings]
+        gpus += [{**gpu, "source": plain(name)} for gpu in result.gpus_of(reading.summary)]
+        csv = csv or "".join(plain(line, 20_000) + "\n" for line in reading.csv.splitlines())
+        journal += [plain(line) for fault in reading.summary.faults for line in fault.evidence]
+        gaps += [f"{name}: {gap}" for gap in reading.gaps or []]
+        load_logs += reading.gaps is not None
+        kinds.add(reading.kind)
+    gaps += ["none of the files is the log of a load, from gpu-burn or hashcat"] * (not load_logs)
+    if gaps and not errors(findings):
+        fix = "Add the whole output of gpu-burn, or of hashcat --status-json."
+        findings.append(
+            finding("evidence-incomplete", "logs", "The logs show no fault, and do not prove a whole load.", gaps, fix)
+        )
+    absent = {"utilisation, temperature, power and ECC errors": "nvidia-smi CSV", "Xids": "log"}
+    if missing := [what for what, kind in absent.items() if not kinds & {kind, "gpuproof console"}]:
+        fix = "Add nvidia-smi's CSV and the kernel log of the same time."
+        findings.append(
+            finding("not-measured", "logs", f"Not in these files, and so not judged: {'; '.join(missing)}.", fix=fix)
+        )
+    return result.document(
+        "analysis", findings, not gaps, gpus=gpus, nvidia_smi_csv=csv[-500_000:], journal=journal[:JOURNAL_LINES]
+    )

@@ -1,0 +1,73 @@
+"""Refuse settings that cannot work together, as far as their names show. The guest checks the rest first thing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .._findings.model import Finding, finding
+from .._settings.check import DISK_SOURCES
+from .._settings.table import STOCK_IMAGE, Settings
+
+_STOCK_DISK = re.compile(r"(?:docker://)?quay\.io/containerdisks/([-a-z]+)(?::(\S+))?")
+_PROFILE = re.compile(r"-(\d+)([ABCQ])$")
+_GOLDEN = "a golden image (see docs/guests.md)"
+
+
+def check(settings: Settings, device_name: str) -> list[Finding]:
+    return [
+        finding("combination-unsupported", "settings", summary, [seen], fix)
+        for summary, seen, fix in (*_guest(settings, device_name), *_load(settings, device_name))
+    ]
+
+
+def _guest(settings: Settings, device_name: str) -> Iterator[tuple[str, str, str]]:
+    source = next(filter(None, (getattr(settings, name) for name in DISK_SOURCES)), STOCK_IMAGE)
+    stock = _STOCK_DISK.fullmatch(source)
+    seen = f"the disk is {source}"
+    if settings.image and (settings.driver_url or settings.driver_version):
+        yield (
+            "No driver is installed in gpu_image.",
+            seen,
+            "Name the image in gpu_disk_registry, to have it set up at boot.",
+        )
+    if not stock or settings.guest_setup_script:  # then anything may be in the guest
+        return
+    if settings.image:
+        fix = f"Use -e gpu_disk_registry={source} instead, which is set up at boot, or {_GOLDEN}."
+        yield "gpu_image is a stock image with no driver, and nothing is installed in gpu_image.", seen, fix
+    elif device_name.startswith("amd.com/"):
+        yield "gpuproof installs no driver for AMD GPUs.", seen, "Set gpu_image to one with amdgpu, OpenCL and hashcat."
+    elif settings.mode == "vgpu" and not settings.driver_url:
+        fix = f"Set gpu_driver_url and gpu_driver_sha256 to that driver, or gpu_image to {_GOLDEN}."
+        yield "A vGPU needs NVIDIA's vGPU guest driver, and there is neither an image nor a driver URL.", seen, fix
+    elif stock.groups() == ("debian", "12") and settings.tool == "gpu-burn" and not settings.tool_url:
+        yield (
+            "Debian 12 has no package of gpu-burn.",
+            seen,
+            "Use Debian 13, gpu_tool_url with gpu_tool_sha256, or gpu_tool=hashcat.",
+        )
+    elif settings.driver_source == "distribution" and stock[1] not in ("debian", "ubuntu") and not settings.driver_url:
+        yield f"{stock[1]} packages no NVIDIA driver.", seen, "Use gpu_driver_source=nvidia."
+
+
+def _load(settings: Settings, device_name: str) -> Iterator[tuple[str, str, str]]:
+    seen = f"the device is {device_name}"
+    profile = _PROFILE.search(device_name)
+    if settings.tool == "hashcat" and settings.precision != "single":
+        yield (
+            "hashcat does integer work, and has no precision.",
+            f"gpu_precision is {settings.precision}",
+            "Leave gpu_precision out.",
+        )
+    if settings.tool == "gpu-burn" and device_name.startswith("amd.com/"):
+        yield "gpu-burn runs on NVIDIA GPUs only.", seen, "Use gpu_tool=hashcat."
+    if profile and profile[2] == "A":
+        yield "A vGPU profile of the A series runs no compute work.", seen, "Use a profile that ends in Q or C."
+    elif profile and settings.tool == "gpu-burn":
+        # Two inputs and two results, of 256 MiB each or twice that in double precision.
+        needed = 2 if settings.precision == "double" else 1
+        if int(profile[1]) * settings.memory_percent / 100 <= needed:
+            share = f"{settings.memory_percent} % of {profile[1]} GiB"
+            summary = f"gpu-burn needs over {needed} GiB to compare anything, and would get {share}."
+            yield summary, seen, "Use a larger profile, a higher gpu_memory_percent, or gpu_tool=hashcat."

@@ -1,0 +1,6 @@
+---
+- name: Prepare a golden image
+  ansible.builtin.import_tasks: steps.yml
+  vars:
+    __gpu_kind: image
+    __gpu_steps: [image]

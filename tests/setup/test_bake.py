@@ -1,0 +1,39 @@
+"""The golden image's bake.sh, with a real QEMU and no network. The Containerfile around it is not run."""
+
+import subprocess
+
+import pytest
+
+from tests import product
+from tests.lab.qemu import image_folder
+
+pytestmark = pytest.mark.setup
+
+# With no network, the user's own script puts the driver and the tool in place.
+SCRIPT = """
+# hunter2
+for program in nvidia-smi gpu-burn; do ln -s /bin/true /usr/local/bin/$program; done
+"""
+
+
+def test_the_baked_disk_has_the_set_up_and_no_trace_of_the_run(tmp_path):
+    for name, text in product.build_context(product.parse({"guest_setup_script": SCRIPT})).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    image = image_folder()
+    boot = ["-kernel", image / "vmlinuz", "-initrd", image / "initrd", "-append", "root=/dev/vda rw console=ttyS0"]
+    bake = ["sh", tmp_path / "bake.sh", image / "disk.raw", tmp_path / "golden.qcow2", "-accel", "tcg", "-nic", "none"]
+
+    subprocess.run([*bake, *boot], check=True, timeout=900)
+
+    subprocess.run(["qemu-img", "convert", "-O", "raw", "golden.qcow2", "golden.raw"], cwd=tmp_path, check=True)
+
+    def listing(folder):
+        command = ["debugfs", "-R", f"ls {folder}", tmp_path / "golden.raw"]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+
+    assert "gpu-burn" in listing("/usr/local/bin")
+    assert "gpuproof" not in listing("/etc")
+    assert "gpuproof-agent.service" not in listing("/etc/systemd/system/multi-user.target.wants")
+    with (tmp_path / "golden.raw").open("rb") as disk:
+        assert not any(b"# hunter2" in block for block in iter(lambda: disk.read(1 << 26), b""))
