@@ -6,9 +6,9 @@ import sys
 from dataclasses import asdict
 
 from tests import product
-from tests.helpers import A10
+from tests.helpers import A10, IMAGE
 from tests.lab import scenario
-from tests.lab.guest import build_root
+from tests.lab.guest import build_root, search_path
 from tests.lab.processes import eventually
 
 LOGGED = "2026-01-01T00:00:00.000000000Z "
@@ -31,9 +31,11 @@ def assess(run, lines, first_lines=(), observe=1, **thresholds):
 class AgentRun:
     def __init__(self, root, guest=None, config=None, serial=None, **settings):
         self.root = root
-        self.settings = product.parse({"device_name": A10, "duration": 2, **settings})
+        self.settings = product.parse({"device_name": A10, "image": IMAGE, "duration": 2, **settings})
         self.run = product.Run.new(self.settings, "lab", "tester")
-        simulation = {"gpus": self.settings.count, **scenario.load(guest=guest or {})["guest"]}
+        simulation = scenario.simulation(
+            scenario.load(guest=guest or {}), [self.settings.device_name] * self.settings.count
+        )
         build_root(root, simulation, serial or self.run.object_name)
         quick = {"root": str(root), "sample_interval": 0.25, "linger": 0, "driver_wait": 0}
         rendered = asdict(product.user_data.agent_config(self.run, self.settings))
@@ -43,11 +45,11 @@ class AgentRun:
     def start(self, python=sys.executable):
         with (self.root / "journal.log").open("ab") as journal:
             command = [python, "-I", "-S", self.root / "agent.pyz", self.root / "agent.json"]
-            self.process = subprocess.Popen(command, env={"PATH": str(self.root / "bin")}, stderr=journal)
+            self.process = subprocess.Popen(command, env={"PATH": search_path(self.root)}, stderr=journal)
         return self
 
-    def finish(self):
-        assert self.process.wait(120) == 0, self.read("journal.log")
+    def finish(self, seconds=120):
+        assert self.process.wait(seconds) == 0, self.read("journal.log")
         return self
 
     def kill(self):

@@ -1,6 +1,6 @@
 """Faults that show before any VM exists. Those with dashes in their names are reports from the field."""
 
-from tests.helpers import A10, A10_12Q
+from tests.helpers import A10, A10_12Q, IMAGE
 from tests.integration.changes import HCO_A10, T4, WORKLOAD, allowing, both, configured, crashing, hco, on, operand
 from tests.lab.objects import state
 
@@ -16,7 +16,7 @@ HOST_DEVICES = {
 RENAMED = on(
     "gpu-1", resources={A10: None, "nvidia.com/2571": 0, "nvidia.com/GA106_RTX_A2000_12GB": 1, "nvidia.com/gpu": 0}
 )
-VGPU = {"mode": "vgpu"}
+VGPU = {"mode": "vgpu", "image": IMAGE}
 NOT_EXTERNAL = {"mediatedDevices": [{"mdevNameSelector": "NVIDIA A10-12Q", "resourceName": A10_12Q}]}
 
 # The scenario and its changes, the settings, the errors in order, what the first one must quote, and its fix.

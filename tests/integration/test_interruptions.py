@@ -12,6 +12,7 @@ import pytest
 from tests.helpers import found, ids, told
 from tests.lab import processes
 from tests.lab.processes import eventually
+from tests.lab.proxy import FlakyProxy
 from tests.user import QUICK
 
 
@@ -137,3 +138,45 @@ def test_a_restart_of_the_api_server_is_waited_out(lab, user):
 def test_there_is_no_such_run(user):
     user.launch(name="other")
     assert "runs there: other" in told(found(user.collect(), "run-not-found"))
+
+
+@pytest.mark.parametrize("status", [429, 500, 503])
+def test_an_api_server_that_refuses_for_a_while_is_waited_out(lab, user, status):
+    with FlakyProxy(lab.plane) as proxy:
+        user.kubeconfig.write_text(user.kubeconfig.read_text().replace(lab.plane.url, proxy.url))
+        user.launch(duration=3, keep=True)
+        assert collect_while(user, lambda: proxy.refuse(6, status))["verdict"] == "pass"
+    assert any("outage" in line for line in user.progress)
+
+
+@pytest.mark.parametrize(("renewed", "expected"), [(True, []), (False, ["cluster-unauthorized"])])
+def test_a_token_that_expires_is_read_again_and_never_costs_the_vm(lab, user, renewed, expected):
+    with FlakyProxy(lab.plane) as proxy:
+        config = user.kubeconfig.read_text().replace(lab.plane.url, proxy.url)
+        user.kubeconfig.write_text(config)
+
+        def expire():
+            proxy.expired = lab.plane.tokens["admin"]
+            if renewed:
+                user.kubeconfig.write_text(config.replace(proxy.expired, lab.plane.tokens["colleague"]))
+
+        user.launch(duration=5, owner="me")
+        result = collect_while(user, expire, owner="me", timeouts={"outage": 30 if renewed else 1})
+
+    assert ids(result) == expected
+    assert "100 %" in result["nvidia_smi_csv"]
+    assert bool(user.vm()) != renewed
+
+
+def test_the_newest_log_file_alone_gives_the_verdict_and_the_history(lab, user):
+    user.launch(duration=3, keep=True)
+    console = eventually(lambda: lab.consoles)[0]
+    finished = eventually(lambda: next((n for n, (_, line) in enumerate(console.lines) if b'"finished"' in line), None))
+    del console.lines[: finished + 1]
+
+    result = user.collect()
+
+    assert (result["verdict"], len(result["nvidia_smi_csv"].splitlines())) == ("pass", 1)
+    header, row, *_ = Path(result["run"]["folder"], "history.csv").read_text().splitlines()
+    assert header == "seconds,gpu,utilization,temperature,power,clock,throughput"
+    assert row.endswith(",14000")

@@ -86,7 +86,7 @@ def test_rendering_needs_no_cluster(user):
     [
         {},
         {"image": IMAGE, "image_pull_secret": "pull", "count": 8, "node": "gpu-1", "ssh_keys": [KEY]},
-        {"mode": "vgpu", "device_name": A10_12Q, "count": 2},
+        {"mode": "vgpu", "device_name": A10_12Q, "count": 2, "license_secret": "token"},
         {"mode": "vgpu", "device_name": A10_12Q, "count": 2, "vgpu_display": True},
         {"disk_registry": IMAGE, "disk_secret": "login", "storage_class": "fast", "disk_size": "60Gi"},
         {"disk_url": "https://images.example.com/guest.qcow2", "disk_secret": "login"},

@@ -4,7 +4,7 @@ import copy
 
 import pytest
 
-from tests.helpers import A10, A10_12Q, found, ids, told
+from tests.helpers import A10, A10_12Q, IMAGE, found, ids, told
 from tests.integration.changes import HCO_A10, T4, WORKLOAD, allowing, both, configured, crashing, hco, on
 from tests.integration.cluster_faults import FIXED_BY_A_COMMAND, FIXED_BY_HAND
 from tests.lab import scenario
@@ -87,7 +87,7 @@ HEALTHY = {
 def test_a_healthy_cluster_gives_no_finding(lab, user, case):
     name, changes, mode, device = HEALTHY[case]
     lab.play(name, **changes)
-    result = user.preflight(mode=mode)
+    result = user.preflight(mode=mode, image=IMAGE)
     assert (result["verdict"], result["findings"], result["device_name"]) == ("pass", [], device)
 
 
@@ -149,7 +149,7 @@ def test_a_user_who_cannot_read_hyperconverged_is_still_sent_there(lab, user):
             "hyperconverged-unhealthy",
         ),
         ("operator", {"operator": {"state": "notReady"}}, {}, "operator-not-ready"),
-        ("base", {}, {"mode": "vgpu", "device_name": A10}, "device-mode-mismatch"),
+        ("base", {}, {"mode": "vgpu", "device_name": A10, "image": IMAGE}, "device-mode-mismatch"),
     ],
 )
 def test_what_does_not_stop_the_run_is_a_warning(lab, user, name, changes, settings, warning):

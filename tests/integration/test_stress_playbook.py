@@ -140,7 +140,7 @@ def test_check_mode_creates_nothing_and_claims_no_pass(user):
 def test_the_preflight_playbook_prints_the_inventory(lab, user):
     lab.play("busy")
 
-    played = user.play("gpu_preflight", mode="vgpu")
+    played = user.play("gpu_preflight", mode="vgpu", image=IMAGE)
 
     assert (played.status, played.changed, played.result["kind"], played.result["verdict"]) == (
         0,

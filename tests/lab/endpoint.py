@@ -13,22 +13,47 @@ from .objects import at, merged
 _STRATEGIES = ("Always", "RerunOnFailure", "Once", "Manual", "Halted")
 
 
-class Endpoint(ThreadingHTTPServer):
-    def __init__(self, certificate, key, read_log):
-        super().__init__(("127.0.0.1", 0), _Handler)
+class TlsServer(ThreadingHTTPServer):
+    def __init__(self, certificate, key, handler):
+        super().__init__(("127.0.0.1", 0), handler)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(certificate, key)
         self.socket = context.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
-        self.read_log = read_log
-        self._certificate = certificate
+        self.url = f"https://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
+    def server_close(self):
+        self.shutdown()
+        super().server_close()
+
     def handle_error(self, request, client_address):
-        """The API server hangs up on its own idle connections."""
+        """Clients hang up on their own idle connections."""
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def answer(self, status, body, content_type="text/plain"):
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+class Endpoint(TlsServer):
+    def __init__(self, certificate, key, read_log):
+        super().__init__(certificate, key, _Handler)
+        self.read_log = read_log
+        self._certificate = certificate
 
     def webhook(self):
         client = {
-            "url": f"https://127.0.0.1:{self.server_port}/admit",
+            "url": f"{self.url}/admit",
             "caBundle": base64.b64encode(self._certificate.read_bytes()).decode(),
         }
         rule = {
@@ -47,14 +72,11 @@ class Endpoint(ThreadingHTTPServer):
         return {"kind": "MutatingWebhookConfiguration", "metadata": {"name": "virt-api"}, "webhooks": [hook]}
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
+class _Handler(Handler):
     def do_GET(self):
         url = urlsplit(self.path)
         _, _, namespace, pod, container = url.path.split("/")
-        self._answer(*self.server.read_log(namespace, pod, container, dict(parse_qsl(url.query))))
+        self.answer(*self.server.read_log(namespace, pod, container, dict(parse_qsl(url.query))))
 
     def do_POST(self):
         review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -66,17 +88,7 @@ class _Handler(BaseHTTPRequestHandler):
             patch = [{"op": "replace", "path": "/spec", "value": _with_defaults(vm["spec"])}]
             response |= {"patchType": "JSONPatch", "patch": base64.b64encode(json.dumps(patch).encode()).decode()}
         answer = {"apiVersion": review["apiVersion"], "kind": review["kind"], "response": response}
-        self._answer(200, json.dumps(answer).encode(), "application/json")
-
-    def _answer(self, status, body, content_type="text/plain"):
-        self.send_response(status)
-        self.send_header("Content-Type", content_type)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
+        self.answer(200, json.dumps(answer).encode(), "application/json")
 
 
 def _with_defaults(spec):

@@ -18,7 +18,10 @@ def install_tools(folder, python, simulation, state_folder, kernel_log):
     """Put the simulated programs in a folder, with the file that tells them how to behave."""
     folder.mkdir(parents=True)
     for name in simulation["tools"]:
-        (folder / name).write_text(f"#!{python} -IS\n" + (TOOLS / f"{name.replace('-', '_')}.py").read_text())
+        source = TOOLS / f"{name.replace('-', '_')}.py"
+        (folder / name).write_text(
+            f"#!{python} -IS\n" + (source if source.exists() else TOOLS / "system.py").read_text()
+        )
         (folder / name).chmod(0o755)
     (folder / "simulation.json").write_text(json.dumps({**simulation, "state": state_folder, "kernel_log": kernel_log}))
 
@@ -27,14 +30,25 @@ def build_root(root, simulation, serial):
     """The parts of a machine that the agent looks at. Only simulated programs are on its PATH."""
     files = {"dev/ttyS0": "", "dev/kmsg": "", "run/.keep": "", "sys/class/dmi/id/product_serial": f"{serial}\n"}
     devices = {"0000:00:01.0": ("0x1234", "0x030000"), "0000:0b:00.0": ("0x10de", "0x068000")}  # a display, an NVSwitch
-    devices |= {f"0000:{0x0C + index:02x}:00.0": ("0x10de", "0x030200") for index in range(simulation["gpus"])}
+    devices |= {
+        f"0000:{0x0C + index:02x}:00.0": (simulation["vendor"], "0x030200") for index in range(simulation["gpus"])
+    }
     for address, (vendor, pci_class) in devices.items():
         for name, value in (("vendor", vendor), ("class", pci_class), ("device", "0x2236")):
             files[f"sys/bus/pci/devices/{address}/{name}"] = value + "\n"
     files["dev/kmsg"] = "".join(f"4,{n},0,-;{line}\n" for n, line in enumerate(simulation.get("boot_messages", [])))
+    files["proc/uptime"] = f"{simulation['uptime']} 0\n"
+    files["etc/os-release"] = 'ID={}\nVERSION_ID="{}"\n'.format(*simulation["system"]["distro"].split())
     for path, content in files.items():
         _write(root / path, content.encode())
-    install_tools(root / "bin", Path(sys.executable).resolve(), simulation, str(root / "run"), str(root / "dev/kmsg"))
+    # What a simulated package installs comes off the shelf.
+    for folder, tools in (("bin", simulation["tools"]), ("shelf", ["gpu-burn", "hashcat", "nvidia-smi"])):
+        python = Path(sys.executable).resolve()
+        install_tools(root / folder, python, {**simulation, "tools": tools}, str(root / "run"), str(root / "dev/kmsg"))
+
+
+def search_path(root):
+    return f"{root}/bin:{root}/usr/local/bin"
 
 
 class ProcessGuest:
@@ -60,12 +74,14 @@ class ProcessGuest:
         )
         words = [self.root / word.lstrip("/") if word.startswith("/") else word for word in words]
         words[-1].write_text(json.dumps({**json.loads(words[-1].read_text()), "root": str(self.root)}))
-        environment = {"PATH": str(self.root / "bin")}
+        environment = {"PATH": search_path(self.root)}
         self._process = processes.start([sys.executable, "-S", *words], self.root / "journal.log", env=environment)
 
     def ending(self):
         """The instance's final phase, once it has one."""
-        calls = self.root / "run/systemctl-calls"
+        calls = self.root / "run/calls"
+        if self._process and self._process.poll() == 0 and calls.read_text().endswith("systemctl reboot\n"):
+            self.start_agent()
         if (self.root / "run/crashed").exists():
             return "Failed"
         return "Succeeded" if calls.exists() and "poweroff" in calls.read_text() else None

@@ -93,7 +93,7 @@ class Kubelet:
                 )
             return
         user_data = base64.b64decode(secret["data"]["userdata"]).decode()
-        guest = self._make_guest(user_data, at(vmi, "spec.domain.firmware.serial"), len(devices_of(vmi)))
+        guest = self._make_guest(user_data, at(vmi, "spec.domain.firmware.serial"), devices_of(vmi))
         self.consoles[_key(pod)] = Console(guest, at(self._scenario, "console.drop_every", 0))
         api.set_status(pod, {"phase": "Running", "containerStatuses": [container_status("compute", {"running": {}})]})
         api.set_status(

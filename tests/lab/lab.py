@@ -62,7 +62,6 @@ class Lab:
         self._closing.set()
         self.pause()
         self.plane.stop()
-        self._endpoint.shutdown()
         self._endpoint.server_close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -108,8 +107,8 @@ class Lab:
         own = {"KUBECONFIG": str(kubeconfig or self.plane.kubeconfig()), "KUBECACHEDIR": str(self.folder / "kubectl")}
         return {**inherited, **own, "TMPDIR": str(self.folder), "PATH": f"{self.plane.bin}:{os.environ['PATH']}"}
 
-    def _boot(self, user_data, serial, attached):
-        simulation = {"gpus": attached, **self.scenario["guest"]}
+    def _boot(self, user_data, serial, devices):
+        simulation = scenarios.simulation(self.scenario, devices)
         return self._make_guest(self.folder / f"guest-{next(self._guest_numbers)}", user_data, serial, simulation)
 
     def _empty(self):

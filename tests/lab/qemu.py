@@ -20,7 +20,10 @@ _PACKAGES = "systemd,systemd-sysv,udev,dbus,cloud-init,python3,linux-image-cloud
 _FILES = {
     # Without this, cloud-init would look for cloud metadata services.
     "etc/cloud/cloud.cfg.d/90-lab.cfg": "datasource_list: [NoCloud, None]\nnetwork: {config: disabled}\n",
-    "etc/fstab": "/dev/vda / ext4 defaults 0 0\n/dev/vdc /opt/gpu-burn iso9660 ro,nofail,x-systemd.device-timeout=30,x-systemd.before=local-fs.target 0 0\n",
+    "etc/fstab": (
+        "/dev/vda / ext4 defaults 0 0\n"
+        "/dev/vdc /opt/gpu-burn iso9660 ro,nofail,x-systemd.device-timeout=60,x-systemd.before=local-fs.target 0 0\n"
+    ),
     # The guest's own journal leaves by the second serial port, for the tests to read.
     "etc/systemd/system/multi-user.target.wants/lab-journal.service": "->../lab-journal.service",
     "etc/systemd/system/lab-journal.service": (

@@ -20,6 +20,15 @@ def load(name="base", **changes):
     return merged(merged(parent, data), changes)
 
 
+def simulation(scenario, devices):
+    """How the simulated tools behave in a guest that has these devices."""
+    smi = {"virtualization": "Pass-Through"}
+    if devices[0].endswith("Q"):
+        unavailable = ["temperature.gpu", "power.draw", "clocks_throttle_reasons.active", "pcie.link.width.current"]
+        smi = {"virtualization": "VGPU", "license": "Licensed (Expiry: 2027-1-1 0:0:0 GMT)", "unavailable": unavailable}
+    return merged({"gpus": len(devices), "smi": smi}, scenario["guest"])
+
+
 def objects(scenario, kubelet_port):
     """The objects that make a cluster look as the scenario says."""
     hco = scenario.get("hyperconverged")

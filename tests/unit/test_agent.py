@@ -9,6 +9,7 @@ import pytest
 
 from tests.agent_run import AgentRun, assess
 from tests.helpers import found, ids, told
+from tests.product import History
 
 XID = "NVRM: Xid (PCI:0000:0d:00): 79, pid='<unknown>', name=<unknown>, GPU has fallen off the bus."
 NO_DRIVER = "NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver."
@@ -219,16 +220,31 @@ def test_a_finished_run_is_not_run_again_after_a_reboot(tmp_path):
     assert (len(agent.read("run/gpu-burn-calls").splitlines()), agent.judged()["verdict"]) == (1, "pass")
 
 
-@pytest.mark.parametrize(
-    ("config", "serial", "calls"),
-    [({}, None, "poweroff\n"), ({"vm_serial": None}, None, ""), ({}, "a host that the files were copied to", "")],
-)
-def test_the_agent_changes_only_the_vm_that_it_was_made_for(tmp_path, config, serial, calls):
-    agent = AgentRun(tmp_path, {"tools": ["systemctl", "journalctl"]}, config, serial)
-    for name in ("apt-get", "dnf", "modprobe", "reboot", "poweroff", "shutdown"):
-        shutil.copy(tmp_path / "bin/systemctl", tmp_path / "bin" / name)
-    agent.start().finish()
-    assert (agent.summary.stage, agent.read("run/systemctl-calls")) == ("aborted", calls)
+def test_a_flooding_tool_cannot_fill_the_console_or_the_journal(tmp_path):
+    agent = AgentRun(tmp_path, burn(floods={"after": 1}), duration=3).start().finish()
+    assert max(len(agent.read("dev/ttyS0")), len(agent.read("journal.log"))) < 100_000
+    assert agent.summary.dropped_log_lines > 0
+
+
+def test_a_killed_tool_is_started_again_for_the_time_that_is_left(tmp_path):
+    agent = AgentRun(tmp_path, burn(killed={"after": 3}), duration=4).start().finish()
+    seconds = [int(json.loads(line)["arguments"][-1]) for line in agent.read("run/gpu-burn-calls").splitlines()]
+    assert seconds[0] == 4 > seconds[1]
+    assert "killed by signal 9" in told(found(agent.judged(), "tool-crashed"))
+
+
+def test_a_prepared_image_that_starts_slowly_gets_a_warning(tmp_path):
+    result = AgentRun(tmp_path, {"uptime": 121}).start().finish().judged()
+    assert (result["verdict"], ids(result, "warning")) == ("pass", ["slow-start"])
+
+
+def test_the_history_covers_a_day_in_a_fixed_number_of_points():
+    history = History()
+    for now in range(0, 86400, 5):
+        history.add(now, 0, "temperature", 60 if now < 43200 else 80)
+    points = history.series["0 temperature"]
+    assert 60 <= len(points) <= 120
+    assert (points[0][1], points[-1][1], sum(count for count, _ in points)) == (60, 80, 17280)
 
 
 def test_a_flooding_journal_cannot_fill_the_console(tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.helpers import sample
-from tests.product import Gpu, gpu_burn, kernel, nvidia_smi, telemetry
+from tests.product import Gpu, gpu_burn, hashcat, kernel, nvidia_smi, telemetry
 
 
 def read_burn(name, chunk=1 << 20):
@@ -108,3 +108,9 @@ def test_a_counter_that_is_reset_keeps_its_rise():
 def test_xids(name, codes):
     events = filter(None, map(kernel.read_event, sample(f"kernel/{name}.log").splitlines()))
     assert [event.detail for event in events] == codes
+
+
+def test_hashcats_status_on_a_cpu():
+    reader = hashcat.Reader()
+    assert reader.feed(sample("hashcat/cpu-status-json.txt")).batches == []
+    assert reader.not_a_gpu == "pthread-haswell-AMD EPYC is a CPU, at 40.0 MH/s"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import IMAGE, ids
+from tests.helpers import IMAGE, found, ids, told
 from tests.lab.lab import Lab
 from tests.lab.processes import eventually
 from tests.lab.qemu import QemuGuest, image_folder
@@ -30,9 +30,23 @@ def test_a_real_guest_passes_then_powers_itself_off(lab, user):
     played = user.play("gpu_stress", mode="passthrough", image=IMAGE, duration=20, linger=10)
 
     result = played.result
-    assert (played.status, result["verdict"], ids(result, "warning")) == (0, "pass", ["run-finished-earlier"])
+    assert (played.status, result["verdict"], ids(result)) == (0, "pass", [])
+    assert "log-unread" not in ids(result, "warning")
     assert result["gpus"][0]["utilization"]["mean"] == 100
     assert "Cloud-init" in Path(result["run"]["folder"], "console.log").read_text()
     assert {"agent:", "kernel:", "journal:", "gpu-burn:"} <= {line.split()[1] for line in result["journal"]}
     assert "gpu-burn: GPU 0: OK" in journal
+    assert user.has_nothing_left()
+
+
+def test_a_killed_tool_a_planted_xid_and_a_reboot_each_reach_the_verdict(lab, user):
+    xid = "NVRM: Xid (PCI:0000:0c:00): 48, pid=1, name=gpu-burn, An uncorrectable double bit error"
+    troubles = {"xid": {"after": 1, "line": xid}, "killed": {"after": 2}, "reboots": {"after": 3}}
+    lab.play(guest={"burn": {"batch_seconds": 2, **troubles}})
+
+    played = user.play("gpu_stress", image=IMAGE, duration=40, timeouts="silence=600")
+
+    assert (played.result["verdict"], played.result["run"]["state"]) == ("fail", "finished")
+    assert {"xid-hardware", "guest-restarted", "tool-crashed"} <= set(ids(played.result))
+    assert "killed by signal 9" in told(found(played.result, "tool-crashed"))
     assert user.has_nothing_left()

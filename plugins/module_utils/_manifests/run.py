@@ -25,7 +25,7 @@ THRESHOLDS = "gpuproof.io/thresholds"
 FIRST_VMI = "gpuproof.io/first-vmi-uid"
 
 # Anyone who can see the VM can read its annotations, so these are recorded as digests.
-_DIGESTED = ("ssh_keys", "vm_patch", "disk_url", "ca_bundle", *SECRET_SETTINGS)
+_DIGESTED = ("ssh_keys", "vm_patch", "ca_bundle", *SECRET_SETTINGS)
 # The id becomes part of a path, and anyone who can edit the VM can change the label.
 _ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
 

@@ -71,7 +71,7 @@ def holds_a_secret(name: str, value: str | None) -> bool:
     """A script may hold anything. A URL holds one only in its login or its query."""
     if not value or name not in SECRET_SETTINGS:
         return False
-    return declarations()[name]["format"] != "guest url" or without_credentials(value) != value
+    return declarations()[name]["format"] == "text" or without_credentials(value) != value
 
 
 def spelled(value: object) -> str:

@@ -178,7 +178,9 @@ class Settings:
     disk_registry: str | None = setting(
         DISK, "str", None, "A container disk to import into a DataVolume.", format="image"
     )
-    disk_url: str | None = setting(DISK, "str", None, "The URL of a disk image to import.", format="url")
+    disk_url: str | None = setting(
+        DISK, "str", None, "The URL of a disk image to import. It shows in the VM's spec.", format="url", secret=True
+    )
     disk_pvc: str | None = setting(
         DISK, "str", None, "A PVC to clone, as `name` or `namespace/name`.", format="reference"
     )

@@ -121,7 +121,7 @@ argument_specs:
         description: A container disk to import into a DataVolume.
         type: str
       gpu_disk_url:
-        description: The URL of a disk image to import.
+        description: The URL of a disk image to import. It shows in the VM's spec.
         type: str
       gpu_disk_pvc:
         description: A PVC to clone, as C(name) or C(namespace/name).

@@ -33,8 +33,11 @@ nodes:
     resources: {nvidia.com/NVIDIA_A10-12Q: 2}
 guest:
   name: Simulated A10
+  vendor: "0x10de"
+  uptime: 20
   boots: true
-  tools: [gpu-burn, nvidia-smi, journalctl, systemctl]
+  system: {distro: debian 13, kernel: 6.12.57+deb13-cloud-amd64, token: simulated-licence-token}
+  tools: [gpu-burn, nvidia-smi, hashcat, journalctl, systemctl, mount, umount]
   console: ['BdsDxe: starting Boot0001 "UEFI Misc Device"', Booting a simulated guest]
   journal:
     - {SYSLOG_IDENTIFIER: systemd, PRIORITY: "6", MESSAGE: Reached target multi-user.target.}

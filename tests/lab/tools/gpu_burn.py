@@ -28,6 +28,13 @@ def applies(trouble, gpu, batch):
     return described is not None and described.get("gpu", 0) == gpu and batch > described.get("after", 0)
 
 
+def happens_once(trouble, gpu, batch):
+    if not applies(trouble, gpu, batch) or (STATE / trouble).exists():
+        return False
+    (STATE / trouble).touch()
+    return True
+
+
 def progress(percent, counts, errors):
     rates = [BURN["rate"] * (0.4 if applies("slow", gpu, 1) else 1) * (count > 0) for gpu, count in enumerate(counts)]
     work = "- ".join(f"{count} ({rate:.0f} Gflop/s) " for count, rate in zip(counts, rates, strict=True))
@@ -48,8 +55,7 @@ def burn(seconds, gpus):
             return faulty
         batch += 1
         for gpu in range(gpus):
-            if applies("dies", gpu, batch) and not (STATE / "died").exists():
-                (STATE / "died").touch()
+            if happens_once("dies", gpu, batch):
                 counts[gpu], errors[gpu] = -1, -1903218736
                 say("read[0] error 0\n")
             elif not applies("hangs", gpu, batch) and counts[gpu] >= 0:
@@ -57,7 +63,13 @@ def burn(seconds, gpus):
             if applies("faulty", gpu, batch) and gpu not in faulty:
                 errors[gpu] = -524288000
                 faulty.add(gpu)
-        if applies("xid", 0, batch) and not applies("xid", 0, batch - 1):
+        if happens_once("killed", 0, batch):
+            os.kill(os.getpid(), signal.SIGKILL)
+        if happens_once("reboots", 0, batch):
+            os.system("systemctl reboot")
+        while applies("floods", 0, batch) and time.monotonic() - began < seconds:
+            say(f"read[0] error {time.monotonic()}\n" * 1000)
+        if happens_once("xid", 0, batch):
             with open(SIMULATION["kernel_log"], "a") as log:
                 log.write(("" if log.name == "/dev/kmsg" else "4,99,0,-;") + BURN["xid"]["line"] + "\n")
         percent = 100 * (time.monotonic() - began) / seconds

@@ -63,10 +63,24 @@ def with_unit(field, value, form):
     return form.format(value, unit) if unit and not str(value).startswith("[") else str(value)
 
 
+def report(gpu):
+    lines = [f"GPU {values(gpu)['pci.bus_id']}", "    GPU Virtualization Mode"]
+    lines.append(f"        Virtualization Mode : {SMI['virtualization']}")
+    if "license" in SMI:
+        token = SIMULATION["state"] + "/../etc/nvidia/ClientConfigToken/client_configuration_token.tok"
+        lapsed = SMI.get("license_lapses") and os.path.exists(SIMULATION["state"] + "/gpu-burn-calls")
+        status = "Unlicensed (Restricted)" if lapsed else "Licensed" if os.path.exists(token) else SMI["license"]
+        lines += ["    vGPU Software Licensed Product", f"        License Status      : {status}"]
+    return "\n".join(lines)
+
+
 def main():
     if "failure" in SMI:
         print(SMI["failure"])
         return 9
+    if sys.argv[1] == "-q":
+        print("==============NVSMI LOG==============", *map(report, range(SIMULATION["gpus"])), sep="\n")
+        return 0
     if sys.argv[1] == "--help-query-gpu":
         print("\n\n".join(f'"{field}"' for field in values(0)))
         return 0

@@ -1,0 +1,284 @@
+"""Logs that users already have."""
+
+import codecs
+import json
+import re
+
+import pytest
+
+from tests import product
+from tests.agent_run import AgentRun
+from tests.helpers import found, ids, sample, sample_path, told
+
+NO_PROOF = ("inconclusive", ["evidence-incomplete"])
+UNUSABLE = ("inconclusive", ["log-unusable"])
+
+# Each sample's verdict and errors, its number of GPUs, what its findings must quote, and its first GPU's figures.
+SAMPLES = {
+    "gpu-burn/a100x8-ok-raw.log": ("pass", [], 8, "", {}),
+    "gpu-burn/faulty-x16.log": ("fail", ["wrong-results"] * 16, 16, "GPU 15: FAULTY", {}),
+    "gpu-burn/h100-ok.log": ("pass", [], 1, "", {"throughput": 46467}),
+    "gpu-burn/k80x4-one-died.log": ("fail", ["tool-incompatible"], 4, "load module", {}),
+    "gpu-burn/ok-without-work.log": ("inconclusive", ["run-too-short"], 1, "nothing was checked", {}),
+    "gpu-burn/t4-died-init.log": ("fail", ["tool-crashed"], 1, "Couldn't init", {}),
+    "hashcat/cpu-machine-readable.txt": (*NO_PROOF, 0, "whether the device was a GPU", {}),
+    "hashcat/cpu-status-json.txt": ("fail", ["tool-found-no-gpu"], 0, "is a CPU", {}),
+    "install/debian13-dkms-build-failed.log": ("fail", ["driver-build-failed"], 0, "6.12.117", {}),
+    "kernel/bar-invalid.log": ("fail", ["gpu-bar-unassigned"], 0, "I/O region", {}),
+    "kernel/probe-not-called.log": ("fail", ["driver-blocked"], 0, "3 device(s)", {}),
+    "kernel/rminit-gsp.log": ("fail", ["gpu-init-failed"], 0, "RmInitAdapter", {}),
+    "kernel/xid119-gsp-timeout.log": ("fail", ["xid-driver"], 0, "Xid 119 5 times", {}),
+    "kernel/xid13-109.log": ("fail", ["xid-driver", "xid-application"], 0, "Xid 13 3 times", {}),
+    "kernel/xid45-caused-by.log": (*NO_PROOF, 0, "Xid 45 4 times", {}),
+    "kernel/xid48-63-old.log": ("fail", ["xid-hardware"], 0, "Xid 63", {}),
+    "kernel/xid79.log": ("fail", ["xid-hardware"], 0, "fell off the bus", {}),
+    "nvidia-smi/h100-590-idle.csv": (*NO_PROOF, 1, "", {"utilization": 0, "power": 69.85}),
+    "nvidia-smi/h100-590-load.csv": (*NO_PROOF, 1, "", {"utilization": 100, "temperature": 59, "power": 631.95}),
+    "nvidia-smi/h100-590-q.txt": (*NO_PROOF, 1, "", {"virtualization": "Pass-Through", "license": ""}),
+    "nvidia-smi/h100-mig-590-list.txt": (*NO_PROOF, 1, "", {"name": "NVIDIA H100 80GB HBM3"}),
+    "nvidia-smi/h100-mig-590-load.csv": (*NO_PROOF, 1, "", {"utilization": None, "power": 433.78}),
+    "nvidia-smi/help-query-gpu-590.txt": (*NO_PROOF, 0, "", {}),
+    "nvidia-smi/l40s-595-encode.csv": (*NO_PROOF, 1, "", {"utilization": 9}),
+    "nvidia-smi/no-driver-550.txt": ("fail", ["driver-not-working"], 0, "couldn't communicate", {}),
+    "nvidia-smi/not-supported-noheader.csv": (*UNUSABLE, 0, "without its header", {}),
+    "nvidia-smi/requires-reset.csv": ("fail", ["gpu-lost"], 1, "requires reset", {"temperature": None}),
+    "nvidia-smi/rtx2080s-465.csv": (*NO_PROOF, 1, "", {"driver": "465.27"}),
+    "nvidia-smi/rtx2080s-595-idle.csv": (*NO_PROOF, 1, "", {"ecc_corrected": None, "utilization": 0}),
+    "nvidia-smi/unknown-field.txt": (*UNUSABLE, 0, "refused the whole query", {}),
+    "nvidia-smi/vgpu-a6000-24q-535-q.txt": (
+        "fail",
+        ["vgpu-unlicensed"],
+        1,
+        "(Unrestricted)",
+        {"name": "NVIDIA RTXA6000-24Q", "temperature": None, "power": None},
+    ),
+    "nvidia-smi/vgpu-h100l-2-24c-noheader.csv": (*UNUSABLE, 0, "without its header", {}),
+    "nvidia-smi/vgpu-licence-restricted.txt": ("fail", ["vgpu-unlicensed"], 1, "(Restricted)", {}),
+}
+
+
+@pytest.fixture
+def analyzed(tmp_path):
+    def analyze(*contents, **settings):
+        paths = [tmp_path / f"file{number}" for number in range(len(contents))]
+        for path, content in zip(paths, contents, strict=True):
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return product.analyze(product.parse({"logs": list(map(str, paths)), **settings}))
+
+    return analyze
+
+
+def figures(gpu):
+    return {name: value["mean"] if isinstance(value, dict) else value for name, value in gpu.items()}
+
+
+def gist(result):
+    return result["verdict"], ids(result), ids(result, "warning"), result["gpus"]
+
+
+def burn_log(counts, verdict="OK", middle=""):
+    """A synthetic log of one GPU over 1000 s, with a record for each count."""
+    records = [
+        f"\r{100 * (n + 1) / len(counts):.1f}%  proc'd: {count} (9000 Gflop/s)   errors: 0   temps: 60 C "
+        for n, count in enumerate(counts)
+    ]
+    start = "Burning for 1000 seconds.\nGPU 0: Synthetic (UUID: GPU-1)\n"
+    return f"{start}{middle}{''.join(records)}\nKilling processes.. done\n\nTested 1 GPUs:\n\tGPU 0: {verdict}\n"
+
+
+HEALTHY = burn_log(range(50, 2001, 50))
+HEADER = "timestamp, index, name, utilization.gpu [%], memory.used [MiB], temperature.gpu, power.draw [W], clocks_event_reasons.active"
+
+
+def samples(mask="0x0000000000000004", rows=10):
+    """Synthetic samples of two GPUs, 5 s apart."""
+    lines = [
+        f"2026/07/14 08:12:{5 * n:02}.000, {gpu}, Synthetic, 100 %, 20480 MiB, {60 + n + gpu}, 14{gpu}.25 W, {mask if gpu else '0x0'}"
+        for n in range(rows)
+        for gpu in (0, 1)
+    ]
+    return "\n".join([HEADER, *lines, ""])
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_sample_gets_the_reading_that_its_readme_gives(analyzed, name):
+    verdict, errors, count, quoted, first = SAMPLES[name]
+    result = analyzed(sample(name))
+    assert (result["verdict"], ids(result), len(result["gpus"])) == (verdict, errors, count)
+    assert quoted in " ".join(map(told, result["findings"]))
+    assert first.items() <= figures(result["gpus"][0] if count else {}).items()
+
+
+def test_no_sample_is_left_out():
+    folder = sample_path("README.md").parent
+    assert {str(path.relative_to(folder)) for path in folder.glob("*/*")} == set(SAMPLES)
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "expected"),
+    [
+        (
+            "not-supported-noheader",
+            "memory.total,memory.free,memory.used,temperature.gpu,fan.speed,utilization.gpu,utilization.memory",
+            {"memory_total": 2004, "temperature": 44},
+        ),
+        (
+            "vgpu-h100l-2-24c-noheader",
+            "clocks.max.sm,memory.total,gpu_name",
+            {"memory_total": 24576, "name": "NVIDIA H100L-2-24C"},
+        ),
+    ],
+)
+def test_the_fix_for_a_missing_header_works(analyzed, name, header, expected):
+    assert expected.items() <= figures(analyzed(f"{header}\n" + sample(f"nvidia-smi/{name}.csv"))["gpus"][0]).items()
+
+
+def prefixed(prefix):
+    return lambda text: "".join(f"{prefix}{line}\n" for line in text.split("\n"))
+
+
+AS_SAVED = {
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "a byte-order mark": lambda text: codecs.BOM_UTF8 + text.encode(),
+    "PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "journalctl": prefixed("Jul 14 08:12:53 gpu-1 burn[412]: "),
+    "journalctl -o short-iso": prefixed("2026-07-14T08:12:53+0000 gpu-1 kernel: "),
+    "journalctl -o json": lambda text: "\n".join(
+        json.dumps({"MESSAGE": list(line.encode())}) for line in text.split("\n")
+    ),
+    "kubectl logs": prefixed("[pod/burn/main] 2026-07-14T08:12:53.123456789Z "),
+    "the kubelet's file": prefixed("2026-07-14T08:12:53.123456789+02:00 stdout F "),
+    "a title": lambda text: f"Rack 4, second try\n\n{text}",
+    "colours": lambda text: f"\x1b[32m{text}".replace("OK", "\x1b[1mOK\x1b[0m"),
+}
+AS_EDITED = {
+    "nounits": lambda text: re.sub(r"(\d) (?:%|MiB|W)", r"\1", text),
+    "repeated headers": lambda text: re.sub(r"(?m)^(?=2026.*, 0, )", HEADER + "\n", text),
+    "another column order": lambda text: "\n".join(", ".join(reversed(line.split(", "))) for line in text.splitlines()),
+    "semicolons and decimal commas": lambda text: (
+        text.replace(", ", ";").replace(".25", ",25").replace("20480", "20.480")
+    ),
+    "quoted decimal commas": lambda text: re.sub(r"(14\d)\.25 W", r'"\1,25"', text.replace(", ", ",")),
+    "tabs, and rows of nothing": lambda text: text.replace(", ", "\t") + "\t" * 7 + "\n",
+}
+
+
+@pytest.mark.parametrize("form", AS_SAVED)
+@pytest.mark.parametrize(
+    "name",
+    [
+        "healthy",
+        "faulty",
+        "csv",
+        "gpu-burn/a100x8-ok-raw.log",
+        "kernel/xid13-109.log",
+        "nvidia-smi/vgpu-a6000-24q-535-q.txt",
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(analyzed, form, name):
+    text = {"healthy": HEALTHY, "faulty": HEALTHY.replace("0: OK", "0: FAULTY"), "csv": samples("0x80")}.get(
+        name
+    ) or sample(name)
+    assert gist(analyzed(AS_SAVED[form](text))) == gist(analyzed(text))
+
+
+@pytest.mark.parametrize("form", AS_EDITED)
+def test_a_csv_as_people_edit_it_reads_like_a_clean_one(analyzed, form):
+    result = analyzed(AS_EDITED[form](samples("0x80")))
+    assert gist(result) == gist(analyzed(samples("0x80")))
+    assert (ids(result), figures(result["gpus"][1])["power"], figures(result["gpus"][1])["memory"]) == (
+        ["power-brake"],
+        141.25,
+        20480,
+    )
+
+
+@pytest.mark.parametrize(
+    ("contents", "verdict", "expected"),
+    [
+        ([HEALTHY], "pass", []),
+        ([HEALTHY + HEALTHY, samples(), "[    1.000000] Linux version 6.12"], "pass", []),
+        ([HEALTHY, samples("0x24")], "fail", ["thermal-slowdown"]),
+        ([HEALTHY, samples("0x80", rows=3)], "fail", ["power-brake"]),
+        ([HEALTHY, samples("0x20", rows=1)], "pass", []),
+        ([HEALTHY, "[ 9.1] NVRM: Xid (PCI:0000:02:00): 79, GPU has fallen off the bus."], "fail", ["xid-hardware"]),
+        ([HEALTHY.replace("0: OK", "0: FAULTY") + HEALTHY], "fail", ["wrong-results"]),
+        ([HEALTHY[:1000] + "\n" + HEALTHY], *NO_PROOF),
+        ([HEALTHY, HEALTHY[:1000]], *NO_PROOF),
+        ([HEALTHY[1000:]], *NO_PROOF),
+        ([burn_log([50, 100, 150, 200, *[250] * 30])], "fail", ["load-stalled"]),
+        (
+            [burn_log(range(7, 700, 13), middle="Results are 1 bytes each, thus performing 1 iterations\n")],
+            "inconclusive",
+            ["nothing-compared"],
+        ),
+        (
+            [burn_log([0], middle='Couldn\'t init a GPU test: Error in "init": CUBLAS_STATUS_NOT_INITIALIZED\n')],
+            "fail",
+            ["tool-crashed"],
+        ),
+        (["cuInit(): forward compatibility was attempted on non supported HW"], "fail", ["driver-version-mismatch"]),
+        (["Error (gpu_burn-drv.cpp:298): system not yet initialized"], "fail", ["fabric-not-ready"]),
+        (
+            ["Your kernel headers for kernel 3.10.0-957.el7.x86_64 cannot be found at /lib/modules"],
+            "fail",
+            ["kernel-headers-missing"],
+        ),
+        (
+            ["2m Warning SyncFailed virtualmachineinstance/a vfio 0000:01:00.0: group 1 is not viable"],
+            "fail",
+            ["iommu-group-not-viable"],
+        ),
+        (
+            ['{"component":"virt-handler","msg":"Successfully removed mdev 1234"}'],
+            "fail",
+            ["mdevs-removed-by-kubevirt"],
+        ),
+        (
+            ['admission webhook "pcidevices" denied the request: 0000:04:00.0 has no iommuGroup available'],
+            "fail",
+            ["iommu-off"],
+        ),
+        (["[ 71.2] CPU 0/KVM invoked oom-killer: gfp_mask=0xcc0"], "fail", ["launcher-out-of-memory"]),
+    ],
+)
+def test_a_pass_needs_a_whole_healthy_load_and_no_fault_beside_it(analyzed, contents, verdict, expected):
+    result = analyzed(*contents)
+    assert (result["verdict"], ids(result)) == (verdict, expected)
+
+
+def test_what_the_files_do_not_show_is_said(analyzed):
+    assert "temperature" in found(analyzed(HEALTHY), "not-measured")["summary"]
+    assert ids(analyzed(HEALTHY, thresholds={"min_throughput": 10000})) == ["throughput-too-low"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Dear colleague,\nthe GPU seems slow.\n", "not the output of any tool"),
+        ("", "empty"),
+        (b"\x1f\x8b\x08", "an archive"),
+        (samples().replace(".25", ",25"), "9 cells under 8 headings"),
+        (samples().replace(", ", ";").replace(".25", ",250"), "a decimal or a thousands separator"),
+    ],
+)
+def test_a_file_that_cannot_be_used_says_why_and_prevents_a_pass(analyzed, content, cause):
+    result = analyzed(HEALTHY, content)
+    assert (result["verdict"], ids(result)) == UNUSABLE
+    assert cause in result["findings"][0]["summary"]
+
+
+def test_missing_and_oversized_files(tmp_path):
+    with (tmp_path / "huge").open("wb") as file:
+        file.truncate(1 << 30)
+    result = product.analyze(product.parse({"logs": [str(tmp_path / "huge"), str(tmp_path / "absent")]}))
+    assert ["larger than 100 MiB" in told(item) or "No such file" in told(item) for item in result["findings"][:2]] == [
+        True
+    ] * 2
+
+
+@pytest.mark.parametrize(("guest", "verdict"), [({}, "pass"), ({"burn": {"faulty": {}}}, "fail")])
+def test_the_console_log_of_a_run(analyzed, tmp_path, guest, verdict):
+    lines = AgentRun(tmp_path / "guest", guest).start().finish().lines
+    assert analyzed("\n".join(lines))["verdict"] == verdict
+    assert analyzed("\n".join(lines[:12]))["verdict"] != "pass"

@@ -1,0 +1,344 @@
+"""The agent's set-up, against simulated package managers. tests/setup runs Debian's for real."""
+
+import functools
+import hashlib
+import io
+import json
+import tarfile
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from tests import product
+from tests.agent_run import AgentRun
+from tests.helpers import A10_12Q, found, ids, sample, told
+
+SYSTEM = ["journalctl", "systemctl", "uname", "ldd", "modprobe", "dkms", "sh", "mount", "umount"]
+SYSTEM += ["apt-get", "apt-cache", "dpkg", "dpkg-deb", "update-ca-certificates", "update-initramfs"]
+SYSTEM += ["dnf", "subscription-manager"]
+VGPU = {"mode": "vgpu", "device_name": A10_12Q}
+UNLICENSED = {"smi": {"license": "Unlicensed (Unrestricted)"}}
+
+
+class Files(SimpleHTTPRequestHandler):
+    """Every file of NVIDIA's repositories exists."""
+
+    def translate_path(self, path):
+        self.server.asked.append(path)
+        return super().translate_path("/repository" if "/repos/" in path else "/" + path.split("/")[-1])
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def site(tmp_path):
+    folder = tmp_path / "site"
+    folder.mkdir()
+    (folder / "repository").write_text("baseurl=https://vendor.example/repos/rhel9/x86_64\n")
+    with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Files, directory=folder)) as server:
+        server.asked, server.url = [], f"http://127.0.0.1:{server.server_port}"
+
+        def offer(setting, content):
+            (folder / setting).write_bytes(content)
+            return {
+                f"{setting}_url": f"{server.url}/{setting}",
+                f"{setting}_sha256": hashlib.sha256(content).hexdigest(),
+            }
+
+        server.offer = offer
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def stock(tmp_path, site):
+    def guest(system=None, config=None, serial=None, **settings):
+        simulation = {"tools": SYSTEM, "system": system or {}}
+        settings = {"image": None, "duration": 1, "driver_repository": f"{site.url}/repos", **settings}
+        return AgentRun(tmp_path / "guest", simulation, config, serial, **settings)
+
+    return guest
+
+
+@pytest.mark.parametrize(
+    ("distro", "settings", "folder", "commands"),
+    [
+        (
+            "debian 13",
+            {},
+            "debian13",
+            ["linux-headers-6.12.57+deb13-cloud-amd64", "nvidia-driver-cuda nvidia-kernel-open-dkms", "libcublas12"],
+        ),
+        (
+            "debian 12",
+            {"tool": "hashcat", "driver_version": 580},
+            "debian12",
+            ["nvidia-driver-pinning-580", "hashcat ocl-icd-libopencl1 nvidia-opencl-icd"],
+        ),
+        (
+            "debian 12",
+            {"driver_source": "distribution", "driver_module": "proprietary"},
+            None,
+            ["nvidia-kernel-dkms nvidia-smi libcuda1"],
+        ),
+        (
+            "ubuntu 22.04",
+            {"driver_version": "580"},
+            "ubuntu2204",
+            ["libnvidia-compute-580 nvidia-dkms-580-open nvidia-utils-580"],
+        ),
+        ("ubuntu 24.04", {}, "ubuntu2404", ["libnvidia-compute nvidia-dkms-open"]),
+        (
+            "ubuntu 24.04",
+            {"driver_source": "distribution", "driver_version": "570"},
+            None,
+            ["nvidia-headless-570-server-open"],
+        ),
+        (
+            "rhel 9.6",
+            {},
+            "rhel9",
+            [
+                "codeready-builder-for-rhel-9-x86_64-rpms",
+                "epel-release-latest-9",
+                "enable nvidia-driver:open-dkms",
+                "kmod-nvidia-open-dkms",
+            ],
+        ),
+        (
+            "rocky 9.6",
+            {"driver_module": "proprietary", "driver_version": "580"},
+            "rhel9",
+            ["--set-enabled crb", "enable nvidia-driver:580-dkms"],
+        ),
+        (
+            "centos 10",
+            {},
+            "rhel10",
+            ["epel-release-latest-10", "nvidia-driver-cuda kmod-nvidia-open-dkms", "libcublas.so.12()(64bit)"],
+        ),
+        ("fedora 44", {}, "fedora44", ["kernel-devel-matched-6.12", "nvidia-driver-cuda kmod-nvidia-open-dkms"]),
+    ],
+)
+def test_a_stock_guest_is_set_up_and_passes(stock, site, distro, settings, folder, commands):
+    agent = stock({"distro": distro}, **settings).start().finish()
+
+    calls = agent.read("run/calls")
+    assert agent.judged()["verdict"] == "pass"
+    assert sorted(commands, key=calls.index) == commands
+    assert [path.split("/")[2:4] for path in site.asked] == [[folder, "x86_64"]] * bool(folder)
+    assert ("module enable" in calls) == (folder == "rhel9")
+    assert "agent: installing the driver" in agent.read("journal.log")
+
+
+@pytest.mark.parametrize(
+    ("serial", "config"), [("a host that the files were copied to", {}), (None, {"vm_serial": None})]
+)
+def test_outside_its_vm_the_agent_installs_reboots_and_powers_off_nothing(stock, site, serial, config):
+    agent = stock(
+        {"absent": ["linux-headers-6"]}, config, serial, guest_setup_script="systemctl reboot", license_secret="a"
+    )
+    agent.start().finish()
+    assert (ids(agent.judged()), agent.read("run/calls"), site.asked) == (["driver-missing"], "", [])
+
+
+@pytest.mark.parametrize("settings", [{}, {"image": None}])
+def test_a_guest_that_has_its_tools_installs_nothing(tmp_path, settings):
+    agent = AgentRun(tmp_path, {"tools": [*SYSTEM, "nvidia-smi", "gpu-burn"]}, duration=1, **settings).start().finish()
+    assert (agent.judged()["verdict"], agent.read("run/calls")) == ("pass", "systemctl poweroff\n")
+
+
+def test_the_one_reboot_for_a_new_kernel_is_no_fault_and_repeats_no_step(stock):
+    agent = stock({"absent": ["linux-headers-6"]}, guest_setup_script="dkms from the script").start().finish()
+    assert agent.read("run/calls").endswith("linux-image-cloud-amd64 linux-headers-cloud-amd64\nsystemctl reboot\n")
+    assert agent.judged()["verdict"] == "inconclusive"
+
+    agent.start().finish()
+
+    assert (agent.judged()["verdict"], ids(agent.judged(), "warning")) == ("pass", [])
+    calls = agent.read("run/calls").splitlines()
+    assert calls[0] == "dkms from the script"
+    assert calls.count("dkms from the script") == calls.count("systemctl reboot") == 1
+
+
+def test_a_set_up_that_is_cut_short_goes_on_with_a_warning(stock):
+    agent = stock(guest_setup_script='[ -e "$HOME" ] || { /bin/mkdir "$HOME"; kill -9 $PPID; }').start()
+    agent.process.wait()
+    result = agent.start().finish().judged()
+    assert (result["verdict"], ids(result, "warning")) == ("pass", ["guest-restarted"])
+
+
+@pytest.mark.parametrize(
+    ("system", "settings", "expected", "quoted"),
+    [
+        ({"distro": "alpine 3.22"}, {}, "combination-unsupported", "cannot set up alpine 3"),
+        (
+            {"distro": "debian 12", "absent": ["gpu-burn"]},
+            {},
+            "combination-unsupported",
+            "debian 12 has no package of gpu-burn",
+        ),
+        (
+            {"distro": "fedora 44"},
+            {"driver_source": "distribution"},
+            "combination-unsupported",
+            "packages no NVIDIA driver",
+        ),
+        (
+            {"failures": {"update": "Err:1 http://deb.debian.org\n  Temporary failure resolving 'deb.debian.org'"}},
+            {},
+            "download-failed",
+            "deb.debian.org",
+        ),
+        (
+            {"failures": {"gcc": "E: You don't have enough free space in /var/cache/apt/archives/."}},
+            {},
+            "guest-disk-full",
+            "free space",
+        ),
+        (
+            {"failures": {"gcc": "E: Unable to correct problems, you have held broken packages."}},
+            {},
+            "setup-failed",
+            "while installing the kernel headers: E: Unable",
+        ),
+        (
+            {"failures": {"open-dkms": "Error! Your kernel headers for kernel 3.10.0-957 cannot be found"}},
+            {},
+            "kernel-headers-missing",
+            "3.10.0-957",
+        ),
+    ],
+)
+def test_a_set_up_that_fails_names_its_cause(stock, system, settings, expected, quoted):
+    agent = stock(system, **settings).start().finish()
+    assert ids(agent.judged()) == [expected]
+    assert quoted in told(found(agent.judged(), expected))
+    assert agent.read("run/calls").endswith("systemctl poweroff\n")
+    assert expected != "combination-unsupported" or "dkms" not in agent.read("run/calls")  # refused before any build
+
+
+def test_a_driver_that_does_not_compile_is_not_blamed_on_the_gpu(stock):
+    agent = stock({"failures": {"open-dkms": sample("install/debian13-dkms-build-failed.log")}}).start().finish()
+    assert found(agent.judged(), "driver-build-failed")["points_at"] == "setup"
+
+
+def archive_of(name, content):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+        entry = tarfile.TarInfo(name)
+        entry.size = len(content)
+        archive.addfile(entry, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("driver", "command"), [(b"#!/bin/sh\n", "driver --silent --dkms"), (b"!<arch>\n", "driver.deb")]
+)
+def test_a_vgpu_driver_and_a_tool_come_from_urls(stock, site, tmp_path, driver, command):
+    tool = archive_of("burn-1.0/gpu_burn", f'#!/bin/sh\nexec {tmp_path}/guest/shelf/gpu-burn "$@"\n'.encode())
+    agent = stock(**VGPU, **site.offer("driver", driver), **site.offer("tool", tool)).start().finish()
+    assert agent.judged()["verdict"] == "pass"
+    assert command in agent.read("run/calls")
+    assert site.asked == ["/driver", "/tool"]
+
+
+def test_a_download_with_another_checksum_is_never_run(stock, site):
+    agent = stock(**{**site.offer("driver", b"a login page"), "driver_sha256": "0" * 64}).start().finish()
+    assert ids(agent.judged()) == ["checksum-mismatch"]
+    assert "--silent" not in agent.read("run/calls")
+
+
+def test_the_proxy_and_the_ca_bundle_are_used(stock, site):
+    bundle = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"
+    script = f'[ "$https_proxy" = {site.url} ]'
+    agent = stock(
+        guest_proxy=site.url, driver_repository=f"{site.url}/repos", ca_bundle=bundle, guest_setup_script=script
+    )
+    assert agent.start().finish().judged()["verdict"] == "pass"
+    assert site.asked[0].startswith(f"{site.url}/repos/")  # a proxy is asked for the whole URL
+    assert agent.read("usr/local/share/ca-certificates/gpuproof.crt") == bundle
+    assert agent.read("run/calls").startswith("update-ca-certificates\n")
+
+
+@pytest.mark.parametrize("failing", ["script", "url", "package manager"])
+def test_no_secret_leaves_the_guest(stock, site, failing):
+    url = f"http://me:hunter2@127.0.0.1:{site.server_port}/absent?signature=hunter2"
+    system = {"failures": {"update": f"E: Failed to fetch {url}  403"}} if failing == "package manager" else {}
+    script = f"echo hunter2; exit {int(failing == 'script')}"
+    agent = stock(system, guest_setup_script=script, driver_url=url, driver_sha256="0" * 64).start().finish()
+    assert ids(agent.judged()) == ["setup-failed" if failing == "script" else "download-failed"]
+    assert "hunter2" not in agent.read("dev/ttyS0") + agent.read("journal.log") + repr(agent.summary)
+    assert agent.read("var/log/gpuproof-setup-script.log") == "hunter2\n"
+
+
+def test_sources_get_their_components_once():
+    sources = "deb http://a/debian trixie main\n# deb http://a/b c main\nComponents: main contrib\n"
+    extended = (
+        "deb http://a/debian trixie main contrib non-free\n# deb http://a/b c main\nComponents: main contrib non-free\n"
+    )
+    for text in (sources, extended):
+        assert product.apt.with_components(text, ["contrib", "non-free"]) == extended
+
+
+def test_apt_is_pointed_at_the_mirror(stock):
+    agent = stock(package_mirror="https://mirror.example/")
+    (agent.root / "etc/apt/mirrors").mkdir(parents=True)
+    (agent.root / "etc/apt/mirrors/debian.list").write_text("https://deb.debian.org/debian\n")
+    assert agent.start().finish().read("etc/apt/mirrors/debian.list") == "https://mirror.example/debian\n"
+
+
+@pytest.mark.parametrize(
+    ("section", "address"),
+    [
+        (
+            "mirrorlist=https://mirrors.rockylinux.org/x\n#baseurl=http://dl.rockylinux.org/$contentdir/os/",
+            "https://m/$contentdir/os/",
+        ),
+        (
+            "#baseurl=http://download.example/pub/fedora/os/\nmetalink=https://mirrors.fedoraproject.org/x",
+            "https://m/pub/fedora/os/",
+        ),
+        (
+            "metalink=https://mirrors.centos.org/metalink?repo=centos-crb-$stream&arch=$basearch",
+            "https://m/$stream/CRB/$basearch/os/",
+        ),
+        ("baseurl=https://cdn.redhat.com/content", "https://cdn.redhat.com/content"),
+    ],
+)
+def test_dnf_is_pointed_at_the_mirror(section, address):
+    assert (
+        product.dnf.mirrored(f"[a]\n{section}\nenabled=1\n" * 2, "https://m")
+        == f"[a]\nbaseurl={address}\nenabled=1\n" * 2
+    )
+
+
+def test_the_token_brings_the_licence_and_is_never_shown(tmp_path):
+    agent = AgentRun(tmp_path, UNLICENSED, license_secret="token", **VGPU).start().finish()
+    assert (agent.judged()["verdict"], agent.summary.gpus[0].license) == ("pass", "Licensed")
+    assert "FeatureType=1" in agent.read("etc/nvidia/gridd.conf")
+    assert "systemctl restart nvidia-gridd" in agent.read("run/calls")
+    assert "simulated-licence-token" not in agent.read("dev/ttyS0") + agent.read("journal.log") + json.dumps(
+        agent.judged()
+    )
+
+
+@pytest.mark.parametrize(
+    ("guest", "settings", "verdict", "severity", "loaded"),
+    [
+        (UNLICENSED, {"license_wait": 1}, "fail", "error", False),
+        (UNLICENSED, {"allow_unlicensed": True}, "pass", "warning", True),
+        ({"smi": {"license_lapses": True}}, {}, "fail", "error", True),
+    ],
+)
+def test_unlicensed_vgpu_slows_down(tmp_path, guest, settings, verdict, severity, loaded):
+    agent = AgentRun(tmp_path, guest, **VGPU, **settings).start().finish()
+    assert (agent.judged()["verdict"], ids(agent.judged(), severity)) == (verdict, ["vgpu-unlicensed"])
+    assert bool(agent.summary.load_seconds) == loaded
+
+
+def test_a_vgpu_does_not_pass_as_a_whole_card(tmp_path):
+    assert ids(AgentRun(tmp_path, device_name=A10_12Q).start().finish().judged()) == ["device-mode-mismatch"]
