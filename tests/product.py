@@ -23,7 +23,7 @@ from ansible_collections.gpuproof.core.plugins.module_utils._manifests.run impor
 from ansible_collections.gpuproof.core.plugins.module_utils._report.folder import RunFolder
 from ansible_collections.gpuproof.core.plugins.module_utils._results import standing
 from ansible_collections.gpuproof.core.plugins.module_utils._results.judge import judge, missing_proof
-from ansible_collections.gpuproof.core.plugins.module_utils._results.start import Sighting
+from ansible_collections.gpuproof.core.plugins.module_utils._results.sighting import Sighting
 from ansible_collections.gpuproof.core.plugins.module_utils._results.transcript import Transcript
 from ansible_collections.gpuproof.core.plugins.module_utils._settings.check import parse
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.analyze import analyze

@@ -33,6 +33,10 @@ def labels_of(item: Object | None) -> dict[str, str]:
     return dict(dig(item, "metadata", "labels", default={}))
 
 
+def is_owned_by(item: Object, uid: str) -> bool:
+    return any(owner["uid"] == uid for owner in dig(item, "metadata", "ownerReferences", default=[]))
+
+
 def condition(item: Object | None, kind: str, status: str | None = None) -> Object:
     """The object's condition of that type (and status), or an empty one."""
     conditions = dig(item, "status", "conditions", default=[])

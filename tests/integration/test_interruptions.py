@@ -55,7 +55,7 @@ def test_a_mishap_is_named_and_the_evidence_so_far_is_kept(user, case):
 
 
 def test_a_new_instance_is_noticed_from_any_machine(lab, user):
-    assert user.stress()["verdict"] == "pass"
+    user.launch()  # and nobody collects
     first = instance(user)
     lab.api.delete(first)
     eventually(lambda: (now := instance(user)) and now["metadata"]["uid"] != first["metadata"]["uid"])
@@ -180,3 +180,26 @@ def test_the_newest_log_file_alone_gives_the_verdict_and_the_history(lab, user):
     header, row, *_ = Path(result["run"]["folder"], "history.csv").read_text().splitlines()
     assert header == "seconds,gpu,utilization,temperature,power,clock,throughput"
     assert row.endswith(",14000")
+
+
+def test_a_fault_after_the_last_collection_is_told_at_removal_and_withdraws_the_pass(lab, user):
+    lab.play(guest={"burn": {"faulty": {"after": 15}}})
+    (user.results / "result.json").parent.mkdir()
+    (user.results / "result.json").write_text(json.dumps(user.stress()))
+    assert json.loads((user.results / "result.json").read_text())["verdict"] == "pass"
+    eventually(lambda: any(b"mismatch" in line for _, line in lab.consoles[0].lines[:-5]))
+
+    assert ids(user.clean_up(), "warning") == ["removed-run-failed"]
+    assert ids(json.loads((user.results / "result.json").read_text())) == ["wrong-results"]
+
+
+def test_a_timed_run_that_hung_long_ago_is_named_and_can_be_replaced(lab, user):
+    hung = user.launch(duration=600)["run"]["id"]
+    console = eventually(lambda: lab.consoles)[0]
+    eventually(lambda: any(b"cycle 1" in line for _, line in console.lines[:-5]))
+    console.guest.stop()
+    lab.reconcile()
+    console.lines[:] = [("2020" + logged[4:], line) for logged, line in console.lines]
+
+    assert ids(user.collect(finish=False)) == ["guest-went-silent"]
+    assert user.launch(duration=600, replace=True)["run"]["id"] != hung

@@ -39,6 +39,7 @@ def instance(**fields):
     return {"vm_patch": {"spec": {"template": {"spec": fields}}}}
 
 
+PRESSURE = {"key": "node.kubernetes.io/disk-pressure", "effect": "NoSchedule"}
 MEMLOCK = "cannot limit locked memory of process 89 to 65074626560: Operation not permitted"
 OVERCOMMIT = {"kubevirt": {"configuration": {"developerConfiguration": {"memoryOvercommit": 150}}}}
 KILLED = container_status("compute", {"terminated": {"reason": "OOMKilled", "exitCode": 137}})
@@ -191,6 +192,41 @@ FATAL = {
         "crashed",
         "restart the sandbox device plugin",
     ),
+    "memlock in QEMU's words": (
+        sync_failed("vfio_dma_map(0x55d, 0x0, 0xc0000000) = -12 (Cannot allocate memory)"),
+        {},
+        "locked-memory-limit",
+        "-12",
+        "gpu_vm_memory",
+    ),
+    "a vGPU that has vanished": (
+        sync_failed("failed to access '/sys/bus/mdev/devices/12ab/iommu_group': No such file"),
+        {},
+        "device-gone",
+        "12ab",
+        "Restart",
+    ),
+    "a card that is still in use": (
+        sync_failed("failed to open /dev/vfio/45: Device or resource busy"),
+        {},
+        "device-in-use",
+        "vfio/45",
+        "fuser",
+    ),
+    "no interrupt remapping": (
+        sync_failed("Failed to set iommu for container: Operation not permitted"),
+        {},
+        "iommu-unusable",
+        "container",
+        "remapping",
+    ),
+    "a lasting taint among nodes that lack the GPU": (
+        {"nodes": {"gpu-1": {"taints": [{"key": "team", "effect": "NoSchedule"}]}}},
+        {},
+        "vm-unschedulable",
+        "gpu-1: the taint team:NoSchedule",
+        "gpu_tolerations",
+    ),
     "an error that we do not know": (
         sync_failed("virError(Code=1): the moon is in the wrong phase", phase="Failed"),
         {},
@@ -274,6 +310,8 @@ def test_an_earlier_runs_events_are_not_held_against_this_one(lab, user):
     ("scenario", "changes", "stage", "verdict", "expected", "quoted"),
     [
         ("busy", {}, "schedule", "inconclusive", ["gpus-busy", "stage-timeout"], f"Insufficient {A10}"),
+        ("base", {"nodes": {"gpu-1": None}}, "schedule", "fail", ["device-not-advertised", "stage-timeout"], A10),
+        ("base", {"nodes": {"gpu-1": {"taints": [PRESSURE]}}}, "schedule", "inconclusive", ["stage-timeout"], "taint"),
         ("base", start(events=[]), "start", "inconclusive", ["stage-timeout"], "the launcher pod"),
         ("base", pull_failed("i/o timeout"), "start", "fail", ["image-pull-failed", "stage-timeout"], "i/o timeout"),
         (
@@ -303,9 +341,29 @@ def test_each_stage_has_its_own_time_limit(lab, user, scenario, changes, stage, 
     assert user.has_nothing_left()
 
 
-@pytest.mark.parametrize("trouble", [{"console": False}, {"log_status": 500}])
+@pytest.mark.parametrize("trouble", [{"console": False}, {"log_status": 500}, {"log_status": 404}])
 def test_a_console_that_cannot_be_read_never_costs_the_vm(lab, user, trouble):
     lab.play(start=trouble)
     result = user.stress(timeouts={"outage": 1})
     assert (result["verdict"], ids(result)) == ("inconclusive", ["console-unreadable"])
     assert "Pod" in user.left()
+
+
+def test_an_eviction_is_not_blamed_on_the_gpu(lab, user):
+    lab.play(**refused_by_kubelet("Evicted", "The node was low on resource: ephemeral-storage."))
+    result = user.stress()
+    assert result["verdict"] == "inconclusive"
+    assert_failed_cleanly(user, result, "vm-stopped", "ephemeral-storage", "kubelet")
+
+
+def test_a_quota_that_is_only_used_up_is_waited_for(lab, user):
+    user.add("ResourceQuota", "gpus", spec={"hard": {f"requests.{A10}": "1"}})
+    eventually(lambda: lab.api.get("ResourceQuota", "gpus", user.namespace)["status"].get("used"))
+    user.stress(name="first")
+    assert ids(user.stress(timeouts={"create": 2})) == ["quota-in-use", "stage-timeout"]
+
+
+def test_a_user_who_cannot_see_the_nodes_is_told_every_possible_cause(lab, user):
+    lab.play(nodes={"gpu-1": None})
+    user.become_editor()
+    assert_failed_cleanly(user, user.stress(timeouts={"schedule": 2}), "stage-timeout", "Insufficient", "vfio-pci")

@@ -87,13 +87,15 @@ def burn_log(counts, verdict="OK", middle=""):
 
 
 HEALTHY = burn_log(range(50, 2001, 50))
-HEADER = "timestamp, index, name, utilization.gpu [%], memory.used [MiB], temperature.gpu, power.draw [W], clocks_event_reasons.active"
+HEADER = "timestamp, index, name, utilization.gpu [%], memory.used [MiB], temperature.gpu, power.draw [W]"
+HEADER += ", clocks_event_reasons.active"
 
 
 def samples(mask="0x0000000000000004", rows=10):
     """Synthetic samples of two GPUs, 5 s apart."""
     lines = [
-        f"2026/07/14 08:12:{5 * n:02}.000, {gpu}, Synthetic, 100 %, 20480 MiB, {60 + n + gpu}, 14{gpu}.25 W, {mask if gpu else '0x0'}"
+        f"2026/07/14 08:12:{5 * n:02}.000, {gpu}, Synthetic, 100 %, 20480 MiB, {60 + n + gpu}, "
+        f"14{gpu}.25 W, {mask if gpu else '0x0'}"
         for n in range(rows)
         for gpu in (0, 1)
     ]

@@ -44,7 +44,8 @@ def test_gpu_burn_is_refused_on_amd(tmp_path):
         ({"refuses": "Temperature limit on GPU #1 reached, aborting"}, "too-hot"),
         (
             {
-                "refuses": "cuInit(): forward compatibility was attempted on non supported HW\nNo OpenCL-compatible or CUDA-compatible platform found."
+                "refuses": "cuInit(): forward compatibility was attempted on non supported HW\n"
+                "No OpenCL-compatible or CUDA-compatible platform found."
             },
             "driver-version-mismatch",
         ),

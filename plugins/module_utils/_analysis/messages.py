@@ -18,7 +18,7 @@ _CLUSTER = re.compile(
 # Only lines that could matter are matched against every pattern.
 _OF_INTEREST = re.compile(
     r"NVRM|amdgpu|err|fail|not |\bno |unable|cannot|could|only|denied|refus|reject|requir|mismatch|oom"
-    r"|exceeded|insufficient|violates|needs|removed|crashed|pull|limit|BAR|multiple|self-test",
+    r"|exceeded|insufficient|violates|needs|removed|crashed|pull|limit|BAR|multiple|self-test|attempted|busy",
     re.IGNORECASE,
 )
 _IN_EVENTS: signatures.Signatures = [

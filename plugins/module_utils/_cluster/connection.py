@@ -54,14 +54,15 @@ def connect(auth: Mapping[str, Any]) -> Any:
 
 def context_namespace(auth: Mapping[str, Any]) -> str | None:
     """The namespace of the kubeconfig's context, if a kubeconfig is what logs us in."""
-    from kubernetes.config import ConfigException, kube_config
+    from kubernetes.config import ConfigException, incluster_config, kube_config
 
     def option(name: str) -> Any:
         return auth.get(name) or os.environ.get(f"K8S_AUTH_{name.upper()}")
 
     source, wanted = option("kubeconfig"), option("context")
     direct = option("host") and any(map(option, ("api_key", "password", "client_cert")))
-    if direct or (not source and not wanted and "KUBERNETES_SERVICE_HOST" in os.environ):
+    in_a_pod = "KUBERNETES_SERVICE_HOST" in os.environ and os.path.exists(incluster_config.SERVICE_TOKEN_FILENAME)
+    if direct or (in_a_pod and not source and not wanted):
         return None
     try:
         if isinstance(source, dict):

@@ -38,7 +38,7 @@ class ConsoleLog:
         self._repeats.add(line)
         return True
 
-    def read(self, cluster: Cluster, pod: Object) -> list[str]:
+    def read(self, cluster: Cluster, pod: Object, running: bool) -> list[str]:
         # A sidecar since KubeVirt 1.6, and an ordinary container before.
         names = [c["name"] for key in ("containers", "initContainers") for c in dig(pod, "spec", key, default=[])]
         if CONSOLE not in names:
@@ -47,10 +47,11 @@ class ConsoleLog:
         try:
             text = cluster.log(pod, CONSOLE, timestamps="true", **since)
         except ApiError as error:
-            if error.status in (400, 404):  # the container has not started, or the pod has just gone
+            absent = error.status in (400, 404)  # the container is not there, or the pod has just gone
+            if absent and not running:
                 return []
             if error.status in (0, 401):  # not the console's fault
                 raise
-            raise ConsoleError(str(error), error.transient) from error
+            raise ConsoleError(str(error), error.transient or absent) from error
         *lines, _unfinished = text.split("\n")
         return list(filter(self.note, lines))

@@ -6,9 +6,10 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from .._data import Object, dig
+from .._data import Object, dig, is_owned_by
 from .._manifests.run import Run
-from .._results.start import Sighting
+from .._preflight.snapshot import Node
+from .._results.sighting import Sighting
 from . import kinds
 from .client import ApiError, Cluster, tolerating
 
@@ -26,7 +27,7 @@ def look(cluster: Cluster, run: Run) -> Sighting:
     seen = Sighting(vm)
     vmi = cluster.get(kinds.VMI, run.namespace, run.name)
     # The instance of the run that this one replaced may not have gone yet.
-    if vmi and vm["metadata"]["uid"] in [owner["uid"] for owner in dig(vmi, "metadata", "ownerReferences", default=[])]:
+    if vmi and is_owned_by(vmi, vm["metadata"]["uid"]):
         seen.vmi = vmi
         selector = f"kubevirt.io=virt-launcher,kubevirt.io/created-by={vmi['metadata']['uid']}"
         for pod in cluster.find(kinds.POD, run.namespace, labelSelector=selector):
@@ -51,6 +52,10 @@ def _look_closer(cluster: Cluster, run: Run, seen: Sighting) -> None:
                 dig(volume, "persistentVolumeClaim", "claimName") for volume in dig(pod, "spec", "volumes", default=[])
             }:
                 seen.importer = pod
+        placed = [dig(claim, "metadata", "annotations", "volume.kubernetes.io/selected-node") for claim in claims]
+        seen.storage_node = next(filter(None, placed), dig(seen.provisioning_pod, "spec", "nodeName"))
+    if seen.unschedulable:
+        seen.nodes = _if_allowed(lambda: list(map(Node.of, cluster.each(kinds.NODE))))
     # By uid: the VM, its instance and earlier runs all have one name.
     uids = {item["metadata"]["uid"] for item in (*objects(seen), *claims)}
     warnings = _if_allowed(lambda: cluster.find(kinds.EVENT, run.namespace, fieldSelector="type=Warning")) or []

@@ -38,6 +38,14 @@ ENTRIES = [
     Entry("iommu-group-not-viable", FAIL, SETUP,
           "Another device in the GPU's IOMMU group, often its audio function, is still on its host driver.",
           "Bind every device of the group but its bridges to vfio-pci. /sys/kernel/iommu_groups/ lists them."),
+    Entry("iommu-unusable", FAIL, SETUP,
+          "VFIO could not attach the GPU to the IOMMU.",
+          "The node's dmesg says why. Usually interrupt remapping is off in the firmware, or the firmware reserves "
+          "memory for the card (RMRR) and needs an update."),
+    Entry("device-in-use", FAIL, SETUP,
+          "Another process on the node still has the GPU's IOMMU group open.",
+          "Find it with fuser /dev/vfio/* on the node. It is a QEMU that was left behind, or a VM that has another "
+          "card of the same group."),
     Entry("locked-memory-limit", FAIL, SETUP,
           "KubeVirt could not raise the limit on locked memory as far as VFIO needs.",
           "Upgrade KubeVirt to 1.8.4, 1.9 or later, which scale the limit with the number of devices. Until then, "

@@ -17,7 +17,7 @@ _NO_IOMMU = (
 OPERANDS: Signatures = [
     ("iommu-off", _NO_IOMMU),
     # The kernel refuses to bind vfio-pci to a device that has no IOMMU group.
-    ("iommu-off", r"write error: Invalid argument|vfio-pci\S*.*(?:invalid argument|error -22)"),
+    ("iommu-off", r"^(?!.*(?:vgpu|sriov)).*write error: Invalid argument|vfio-pci\S*.*(?:invalid argument|error -22)"),
     ("host-driver-blocks-vfio", r"not bound to .?vfio-pci.*driver: .?(?:nvidia|nouveau|nova)"),
     ("vfio-not-bound", r"not bound to .?vfio-pci|modprobe.*vfio.pci"),
     ("vgpu-without-mdev", r"no parent devices? found|(?:/sys/bus/mdev|mdev_bus|mdev_supported_types).*no such file"),
@@ -40,8 +40,17 @@ CREATION: Signatures = [
 # What the kubelet, libvirt, QEMU and VFIO say when a scheduled VM does not start.
 NODE: Signatures = [
     ("iommu-group-not-viable", r"group \S+ is not viable|all devices within the iommu.group are bound"),
+    ("device-gone", r"/sys/bus/mdev/devices/\S+ no such|mediated device \S+ not found"),
     ("iommu-off", _NO_IOMMU),
-    ("locked-memory-limit", r"cannot limit locked memory|RLIMIT_MEMLOCK|VFIO_MAP_DMA.*(?:-12|cannot allocate memory)"),
+    (
+        "locked-memory-limit",
+        r"cannot limit locked memory|memlock|(?:VFIO_MAP_DMA|vfio\w*_dma_map).*(?:-12|cannot allocate memory)",
+    ),
+    (
+        "iommu-unusable",
+        r"failed to set(?:up)? (?:iommu for )?container|no interrupt remapping|requires? a 1:1 mapping|RMRR",
+    ),
+    ("device-in-use", r"/dev/vfio/\S+ device or resource busy|device \S+ is in use by"),
     ("vgpu-display-conflict", r"only one vgpu device can have .?ramfb"),
     ("device-has-no-address", r"failed to create (?:GPU|generic) host-?devices|do not match the number of devices"),
     (
@@ -49,7 +58,7 @@ NODE: Signatures = [
         r"/sys/bus/(?:pci|mdev)/devices/\S+ no such (?:file|device)|no such host device|unknown PCI header type"
         r"|device .?[0-9a-f]{4}:[0-9a-f:.]+.? (?:not found|does not exist)|invalid allocation request: unknown device",
     ),
-    ("vfio-not-bound", r"not bound to .?vfio|/dev/vfio/\d+\S* no such file"),
+    ("vfio-not-bound", r"not bound to .?vfio|failed to bind PCI device|/dev/vfio/\d+\S* no such file"),
     ("topology-mismatch", r"TopologyAffinityError|SMTAlignmentError"),
     ("device-allocation-failed", r"Allocate failed|UnexpectedAdmissionError"),
     ("launcher-out-of-memory", r"OOMKill|oom-kill"),
@@ -144,5 +153,9 @@ def is_permanent(message: str) -> bool:
     return bool(re.search(_PERMANENT, message, re.IGNORECASE))
 
 
-def is_transient(message: str) -> bool:
-    return bool(re.search(_TRANSIENT, message, re.IGNORECASE))
+def is_refusal(message: str) -> bool:
+    """Whether the message rejects an object, as opposed to saying that something could not be reached."""
+    rejected = recognise(CREATION, [message]) or re.search(
+        r"forbidden|invalid|denied|no memory requested", message, re.IGNORECASE
+    )
+    return bool(rejected) and not re.search(_TRANSIENT, message, re.IGNORECASE)

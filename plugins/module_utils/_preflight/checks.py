@@ -17,6 +17,7 @@ from .snapshot import Node, Snapshot
 
 # These say that there is no device. A finding that says why takes their place.
 _SYMPTOMS = ("device-not-found", "device-not-advertised", "device-is-for-containers")
+_OPERATOR_MODE = ("operator-misconfigured", "node-in-other-mode", "gpu-nodes-unlabelled")
 _UNCHOSEN = "gpuproof.io/unchosen"
 
 
@@ -75,8 +76,11 @@ def _with_causes(
     causes = []
     if selected or not offering:  # a selection that matches no node is the user's slip, not the Operator's
         causes = gpu_operator.check(snapshot, settings.mode, selected or snapshot.nodes or [], chosen_nodes)
+    if device and device.kind == PASSTHROUGH and not device.external and not device.nodes:
+        # virt-handler is to advertise this one, which the Operator's mode need have nothing to do with.
+        causes = [softened(item) if item["id"] in _OPERATOR_MODE else item for item in causes]
     if settings.mode == VGPU:
-        causes += mdevs.check(snapshot, device) if not errors(causes) else []
+        causes += mdevs.check(snapshot, device, known) if not errors(causes) else []
     if errors(causes) and not offering:
         findings = [
             item

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from .._data import Object, dig
 from .._quantity import GIB, MIB, quantity
-from .snapshot import Amounts, Snapshot
+from .snapshot import Amounts, Snapshot, pod_requests
 
 KVM = "devices.kubevirt.io/kvm"
 SCHEDULABLE = "kubevirt.io/schedulable"
@@ -66,7 +66,15 @@ def demand_of(vm: Object, snapshot: Snapshot) -> Demand:
     if dedicated:
         recent = (snapshot.kubevirt_version or (1, 8)) >= (1, 8)
         selector["kubevirt.io/cpumanager" if recent else "cpumanager"] = "true"
-    required = ("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
-    return Demand(
-        requests, limits, guest, memory, selector, dig(spec, *required, default=[]), spec.get("tolerations", [])
-    )
+    return Demand(requests, limits, guest, memory, selector, _affinity_terms(spec), spec.get("tolerations", []))
+
+
+def demand_of_pod(spec: Object) -> Demand:
+    """The same for a launcher pod that exists."""
+    selector, tolerations = spec.get("nodeSelector", {}), spec.get("tolerations", [])
+    return Demand(pod_requests(spec), {}, Decimal(0), Decimal(0), selector, _affinity_terms(spec), tolerations)
+
+
+def _affinity_terms(spec: Object) -> list[Object]:
+    required = dig(spec, "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+    return list(dig(required, "nodeSelectorTerms", default=[]))

@@ -12,7 +12,11 @@ _GATE = "DisableMDEVConfiguration"
 _HCO_GATE = "disableMDevConfiguration"
 
 
-def check(snapshot: Snapshot, device: Device | None) -> list[Finding]:
+def check(snapshot: Snapshot, device: Device | None, known: list[Device]) -> list[Finding]:
+    if not (device and (device.nodes or device.listed_in)) and any(
+        other.kind == VGPU and other.nodes for other in known
+    ):
+        return []  # the cluster has vGPUs, and the user has yet to name one of them
     configuration = snapshot.configured("mediatedDevicesConfiguration", default={})
     gates = snapshot.configured(*kubevirt.GATES, default=[])
     if not snapshot.kubevirt or not configuration.get("enabled", _GATE not in gates):

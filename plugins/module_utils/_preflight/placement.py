@@ -19,7 +19,8 @@ _HOLDERS_NAMED = 8
 
 class Obstacle(NamedTuple):
     reason: str
-    fix: str  # empty when waiting will do
+    fix: str  # empty when other workloads are all that is in the way
+    passing: bool = False  # it may go by itself
 
 
 def check(nodes: list[Node], demand: Demand, device: str, own_run: str | None) -> tuple[list[Node], list[Finding]]:
@@ -65,6 +66,11 @@ def untolerated(taints: list[Object], tolerations: list[Object]) -> list[Object]
     ]
 
 
+def is_passing(taint: Object) -> bool:
+    """Kubernetes sets and lifts these by itself."""
+    return bool(taint["key"].startswith("node.kubernetes.io/") and taint["key"] != _CORDON["key"])
+
+
 def spelled_taint(taint: Object) -> str:
     return f"{taint['key']}{'=' + taint['value'] if taint.get('value') else ''}:{taint['effect']}"
 
@@ -72,18 +78,21 @@ def spelled_taint(taint: Object) -> str:
 def _state(node: Node, demand: Demand) -> list[Obstacle]:
     found = []
     if node.not_ready:
-        found.append(Obstacle(f"the node is not ready ({node.not_ready})", f"Bring {node.name}'s kubelet back up."))
+        found.append(
+            Obstacle(f"the node is not ready ({node.not_ready})", f"Bring {node.name}'s kubelet back up.", True)
+        )
     if node.cordoned and untolerated([_CORDON], demand.tolerations):
         found.append(Obstacle("the node is cordoned", f"Uncordon it:\nkubectl uncordon {node.name}"))
     if not node.not_ready and node.labels.get(SCHEDULABLE) != "true":
         fix = f"Get virt-handler running on {node.name}; it must tolerate the node's taints."
-        found.append(Obstacle(f"KubeVirt has not labelled the node {SCHEDULABLE}=true", fix))
+        found.append(Obstacle(f"KubeVirt has not labelled the node {SCHEDULABLE}=true", fix, passing=True))
     for taint in untolerated(node.taints, demand.tolerations):
         if not (node.cordoned and taint["key"] == _CORDON["key"]) and not (
             node.not_ready and taint["key"] in _NOT_READY
         ):
             fix = f"""Tolerate it: -e '{{"gpu_tolerations": [{{"key": "{taint["key"]}", "operator": "Exists"}}]}}'"""
-            found.append(Obstacle(f"the taint {spelled_taint(taint)} is not tolerated", fix))
+            fix = f"Remove the condition for which Kubernetes has tainted {node.name}." if is_passing(taint) else fix
+            found.append(Obstacle(f"the taint {spelled_taint(taint)} is not tolerated", fix, is_passing(taint)))
     return found
 
 
@@ -117,7 +126,7 @@ def _room(node: Node, demand: Demand, own_run: str | None) -> list[Obstacle]:
             )
             names = ", ".join(f"{h.title} ({amount(resource, h.requests[resource])})" for h in holders[:_HOLDERS_NAMED])
             left = f"{amount(resource, max(free, Decimal(0)))} of {amount(resource, total)}"
-            found.append(Obstacle(f"{needs} and {left} is free; the rest is held by {names}", ""))
+            found.append(Obstacle(f"{needs} and {left} is free; the rest is held by {names}", "", passing=True))
     return found
 
 

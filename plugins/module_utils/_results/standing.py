@@ -6,17 +6,18 @@ from dataclasses import dataclass, field
 
 from .._agent import summary as agent
 from .._agent.summary import Summary
-from .._data import dig
+from .._data import dig, timestamp
 from .._findings.model import Finding, errors, finding
 from .._manifests.run import FIRST_VMI, Run
 from .._settings.table import Thresholds
 from . import start
 from .judge import judge, missing_proof
 from .result import ABORTED, FINISHED, RUNNING, STARTING
-from .start import Sighting
+from .sighting import BOOT, Sighting
 from .transcript import Transcript
 
 SETUP, LOAD = "setup", "load"
+_FIRST_INSTANCE_SECONDS = 120
 
 
 @dataclass
@@ -50,7 +51,7 @@ def assess(
         return Standing(ABORTED, diagnosis.stage, "", [*findings, diagnosis.cause], gaps, settled=True, spent=True)
     if summary is None:
         cause = diagnosis.cause
-        if diagnosis.stage == start.BOOT:
+        if diagnosis.stage == BOOT:
             cause = finding(
                 "guest-never-reported", run.subject, None, list(transcript.last_lines) or ["the console is empty"]
             )
@@ -67,6 +68,16 @@ def assess(
 def is_replaced(seen: Sighting) -> bool:
     first = dig(seen.vm, "metadata", "annotations", FIRST_VMI)
     return bool(first and seen.vmi and seen.vmi["metadata"]["uid"] != first)
+
+
+def is_late(seen: Sighting) -> bool:
+    """Whether the instance is too young to be the VM's first. On a DataVolume, the agent itself notices a new one."""
+    created = [timestamp(dig(item, "metadata", "creationTimestamp")) for item in (seen.vm, seen.vmi)]
+    return not dig(seen.vm, "spec", "dataVolumeTemplates") and created[1] - created[0] > _FIRST_INSTANCE_SECONDS
+
+
+def is_going(seen: Sighting) -> bool:
+    return any(dig(item, "metadata", "deletionTimestamp") for item in (seen.vm, seen.vmi, seen.pod))
 
 
 def interrupted(run: Run, seen: Sighting, had_records: bool) -> Finding | None:

@@ -3,64 +3,23 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from .._data import Object, condition, container_statuses, dig, explanation
+from .._data import condition, container_statuses, dig, explanation
 from .._findings import signatures
-from .._findings.model import Finding, finding
-
-# Stages, named as in gpu_timeouts. From BOOT on, the guest tells its own story.
-CREATE, DISK, SCHEDULE, START, BOOT = "create", "disk", "schedule", "start", "boot"
+from .._findings.model import finding
+from .._quantity import quantity
+from . import scheduling
+from .sighting import BOOT, CREATE, DISK, START, Diagnosis, Sighting
 
 _PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
-# The scheduler's reasons that go away when other pods end, volumes bind or nodes recover.
-_MAY_CLEAR = re.compile(
-    r"Insufficient|Too many pods|unbound|not.ready|unreachable|pressure|persistentvolumeclaim|free storage",
-    re.IGNORECASE,
-)
-
-
-@dataclass
-class Sighting:
-    """One look at a run's objects."""
-
-    vm: Object | None
-    vmi: Object | None = None
-    pod: Object | None = None
-    provisioning_pod: Object | None = None  # stands in for the launcher while storage waits for a node
-    data_volume: Object | None = None
-    importer: Object | None = None
-    warnings: list[Object] = field(default_factory=list)  # Events about these objects
-    missing_secrets: list[str] = field(default_factory=list)
-    overcommit: int = 100
-
-    @property
-    def phase(self) -> str:
-        return str(dig(self.vmi, "status", "phase", default=""))
-
-    @property
-    def ended(self) -> bool:
-        return self.phase in ("Succeeded", "Failed") or dig(self.pod, "status", "phase") == "Failed"
-
-    def events(self, *reasons: str) -> list[str]:
-        """Newest last. A condition's message goes stale while its reason stays the same; Events do not."""
-        chosen = [event for event in self.warnings if not reasons or event.get("reason") in reasons]
-        return [explanation(event) for event in sorted(chosen, key=lambda event: event.get("lastTimestamp") or "")]
-
-
-class Diagnosis(NamedTuple):
-    stage: str
-    waiting_for: str = ""
-    # With `fatal`, why the VM will never start. Otherwise, what to report if the stage runs out of time.
-    cause: Finding | None = None
-    fatal: bool = False
+# Reasons for which a kubelet ends or refuses a pod that has done nothing wrong.
+_TAKEN_AWAY = ("Evicted", "Terminated", "Shutdown", "NodeShutdown", "NodeLost", "Preempting", "OutOf")
 
 
 def diagnose(seen: Sighting, subject: str) -> Diagnosis:
     if seen.phase == "Running" and not seen.ended:
         return Diagnosis(BOOT, "the guest's first record")
-    for step in (_on_the_node, _creation, _disk, _scheduling, _pod_start):
+    for step in (_on_the_node, _creation, _disk, scheduling.launcher, _pod_start):
         if diagnosis := step(seen, subject):
             return diagnosis
     if seen.pod:
@@ -83,6 +42,11 @@ def _on_the_node(seen: Sighting, subject: str) -> Diagnosis | None:
     node = dig(seen.pod, "spec", "nodeName")
     where = f"node/{node}" if node else subject
 
+    if seen.ended and dig(seen.pod, "status", "reason", default="").startswith(_TAKEN_AWAY):
+        fix = "Remove the cause that the kubelet gives, and run again."
+        return Diagnosis(
+            START, cause=finding("vm-stopped", where, f"The node ended the VM: {lines[0]}", lines, fix), fatal=True
+        )
     if known := signatures.recognise(signatures.NODE, lines):
         finding_id, fix = known[0], None
         evidence = [known[1], *lines]
@@ -138,8 +102,23 @@ def _creation(seen: Sighting, subject: str) -> Diagnosis | None:
     if not lines:
         return None
     lines += seen.events("FailedCreate", "FailedDataVolumeCreate")[-1:]
-    cause = finding(signatures.identify(signatures.CREATION, lines, "vm-rejected"), subject, None, lines)
-    return Diagnosis(CREATE, lines[-1], cause, fatal=not signatures.is_transient(lines[-1]))
+    cause = (
+        "quota-in-use"
+        if _quota_may_clear(lines[-1])
+        else signatures.identify(signatures.CREATION, lines, "vm-rejected")
+    )
+    # KubeVirt tries again, so only a refusal of the object itself is the end.
+    fatal = cause != "quota-in-use" and signatures.is_refusal(lines[-1])
+    return Diagnosis(CREATE, lines[-1], finding(cause, subject, None, lines), fatal)
+
+
+def _quota_may_clear(message: str) -> bool:
+    """Whether the pod would fit the quota if it had it to itself."""
+    parts = re.search(r"requested: (\S+), used: \S+, limited: (\S+)", message)
+    if not parts:
+        return False
+    wanted, limits = (dict(re.findall(r"([^,=]+)=(\d[\d.]*[a-zA-Z]*)", part)) for part in parts.groups())
+    return all(quantity(value) <= quantity(limits.get(name, 0)) for name, value in wanted.items())
 
 
 def _disk(seen: Sighting, subject: str) -> Diagnosis | None:
@@ -158,10 +137,8 @@ def _disk(seen: Sighting, subject: str) -> Diagnosis | None:
         return Diagnosis(
             DISK, f"CDI to try again: {lines[0]}", finding("disk-import-failed", subject, None, lines), fatal
         )
-    if stuck := explanation(condition(seen.importer, "PodScheduled", "False")):
-        if "taint" in stuck and not _MAY_CLEAR.search(stuck):
-            return Diagnosis(DISK, cause=finding("importer-cannot-reach-node", subject, None, [stuck]), fatal=True)
-        return Diagnosis(DISK, f"a node for CDI's importer: {stuck}")
+    if stuck := scheduling.importer(seen, subject):
+        return stuck
     if condition(seen.provisioning_pod, "PodScheduled", "False"):
         return None  # the disk waits for the scheduler
     if missing := [line for line in seen.events() if re.search(r"storageclass\S* \S+ not found", line, re.IGNORECASE)]:
@@ -172,21 +149,6 @@ def _disk(seen: Sighting, subject: str) -> Diagnosis | None:
         *seen.events("ErrClaimNotValid", "ProvisioningFailed")[-1:],
     ]
     return Diagnosis(DISK, " ".join(["the disk:", *filter(None, state)]))
-
-
-def _scheduling(seen: Sighting, subject: str) -> Diagnosis | None:
-    pod = seen.pod or seen.provisioning_pod
-    if not pod or dig(pod, "spec", "nodeName"):
-        return None
-    refusal = condition(pod, "PodScheduled", "False")
-    # What follows "preemption:" is about evicting other pods, and repeats the reasons in other words.
-    message = refusal.get("message", "").partition("preemption:")[0].strip()
-    if refusal.get("reason") != "Unschedulable":
-        return Diagnosis(SCHEDULE, message or "the scheduler")
-    if not _MAY_CLEAR.search(message):
-        return Diagnosis(SCHEDULE, cause=finding("vm-unschedulable", subject, None, [message]), fatal=True)
-    busy = finding("gpus-busy", subject, "No node had room for the VM in time.", [message])
-    return Diagnosis(SCHEDULE, f"a node: {message}", busy if "Insufficient" in message else None)
 
 
 def _pod_start(seen: Sighting, subject: str) -> Diagnosis | None:

@@ -97,6 +97,11 @@ class Transcript:
         except ValueError:
             return None
 
+    def last_heard(self) -> float | None:
+        """When the node logged the newest summary."""
+        logged = [start.summary.logged for start in self._starts.values() if start.summary.pieces]
+        return timestamp(logged[-1]) if logged else None
+
     def _latest(self) -> _Start | None:
         return next(reversed(self._starts.values()), None)
 

@@ -24,15 +24,15 @@ from .remove import delete
 def collect(cluster: Cluster, settings: Settings, say: Callable[[str], None], finish: bool) -> Object:
     """With `finish`, see a timed run to its end and remove a spent one. Without, only read."""
     vm, run = _find(cluster, settings)
-    follower = Follower(cluster, vm, run, settings)
+    ours = finish and run.owner == (settings.owner or cluster.user)
+    follower = Follower(cluster, vm, run, settings, may_write=ours)
     if finish or run.endless:
         follower.wait(Progress(run, settings.observe, say).update)
     else:
-        follower.look()
+        follower.glance()
     document = follower.conclude()
     write_json(follower.folder.path / RESULT, document)
 
-    ours = run.owner == (settings.owner or cluster.user) if finish else False
     outcome = {"was_over": follower.was_over}
     if not (ours and follower.standing.spent and follower.seen.vm and not run.settings["keep"]):
         return document | outcome

@@ -14,23 +14,28 @@ from .._data import Object, dig, iso_time, scrubbed
 from .._findings.model import Finding, Stop, errors, finding
 from .._manifests.run import FIRST_VMI, Run
 from .._report.folder import RunFolder, write_json
-from .._results import result, standing, start
+from .._results import result, standing
+from .._results.sighting import CREATE, Sighting
 from .._results.standing import LOAD, SETUP, Standing
 from .._results.transcript import Transcript
 from .._settings.table import Settings
 
 # The kubelet reads the whole log file for each request, so a long wait asks less often.
+# So does one that lists the nodes.
 EAGER_SECONDS, EAGER_POLL, PATIENT_POLL = 180, 0.5, 2
+# How far a node's clock may be behind ours.
+CLOCK_SKEW = 60
 
 Watcher = Callable[[Standing, Summary | None], None]
 
 
 class Follower:
-    def __init__(self, cluster: Cluster, vm: Object, run: Run, settings: Settings) -> None:
+    def __init__(self, cluster: Cluster, vm: Object, run: Run, settings: Settings, may_write: bool = False) -> None:
         self.folder = RunFolder(settings.results_dir, run)
-        self.seen = start.Sighting(vm)
+        self.seen = Sighting(vm)
         self.summary: Summary | None = None
         self._cluster, self._vm, self._run, self._settings = cluster, vm, run, settings
+        self._may_write, self._has_looked = may_write, False
         self._limits = run.thresholds_with(settings.chosen_thresholds)
         self._transcript = Transcript(run.id)
         self._console = ConsoleLog()
@@ -40,7 +45,7 @@ class Follower:
         for line in self.folder.console_lines():
             self._console.note(line)
             self._transcript.feed(line)
-        self.standing = Standing(result.STARTING, start.CREATE)
+        self.standing = Standing(result.STARTING, CREATE)
 
     @property
     def was_over(self) -> bool:
@@ -49,12 +54,13 @@ class Follower:
 
     def look(self) -> Standing:
         seen = sightings.look(self._cluster, self._run)
-        self._remember_first_vmi(seen)
+        self._remember_first_vmi(seen, is_first_look=not self._has_looked)
+        self._has_looked = True
         lines = []
         # A new instance's log is another story, and must not be mixed into this one.
         if seen.pod and (seen.phase == "Running" or seen.ended) and not standing.is_replaced(seen):
             self._pod = seen.pod
-            lines = self._console.read(self._cluster, seen.pod)
+            lines = self._console.read(self._cluster, seen.pod, running=not seen.ended and not standing.is_going(seen))
         self.seen = seen
         if lines:
             self.folder.add_console_lines(lines)
@@ -66,6 +72,13 @@ class Follower:
         self.standing = standing.assess(
             self._run, seen, self._transcript, self._first_seen, self._settings.observe, self._limits
         )
+        return self.standing
+
+    def glance(self) -> Standing:
+        """Look once. With no time to hear a guest's silence, the age of its last summary stands in."""
+        self.look()
+        if not self.standing.settled and (heard := self._transcript.last_heard()):
+            self._apply_time_limits(0, time.time() - heard - CLOCK_SKEW)
         return self.standing
 
     def wait(self, watcher: Watcher) -> None:
@@ -92,7 +105,7 @@ class Follower:
             watcher(self.standing, self.summary)
             if self.standing.settled:
                 return
-            time.sleep(EAGER_POLL if answered - began < EAGER_SECONDS else PATIENT_POLL)
+            time.sleep(EAGER_POLL if answered - began < EAGER_SECONDS and not self.seen.nodes else PATIENT_POLL)
 
     def conclude(self) -> Object:
         """Save the evidence, and return the result."""
@@ -130,11 +143,15 @@ class Follower:
             **self.folder.export(summary.csv_header if summary else ""),
         )
 
-    def _remember_first_vmi(self, seen: start.Sighting) -> None:
+    def _remember_first_vmi(self, seen: Sighting, is_first_look: bool) -> None:
+        """The launch notes it, unless the instance had to wait for its disk or the note was refused."""
         if seen.vm and seen.vmi and not self._first_vmi:
-            self._first_vmi = seen.vmi["metadata"]["uid"]
-            with contextlib.suppress(ApiError):  # someone who may only read can still collect
-                self._cluster.annotate(kinds.VM, seen.vm, {FIRST_VMI: str(self._first_vmi)})
+            self._first_vmi = (
+                "not recorded" if is_first_look and standing.is_late(seen) else seen.vmi["metadata"]["uid"]
+            )
+            if self._may_write:
+                with contextlib.suppress(ApiError):
+                    self._cluster.annotate(kinds.VM, seen.vm, {FIRST_VMI: str(self._first_vmi)})
         if seen.vm and self._first_vmi:
             seen.vm["metadata"].setdefault("annotations", {})[FIRST_VMI] = self._first_vmi
 
@@ -162,7 +179,8 @@ class Follower:
             fix = f"Remove what it was waiting for, or raise gpu_timeouts.{now.stage}."
             timeout = finding("stage-timeout", subject, summary, [f"waiting for {now.waiting_for}"], fix)
             now.state = result.ABORTED
-            self._settle(*filter(None, [now.on_timeout, timeout]), spent=True)
+            explained = now.on_timeout and now.on_timeout["id"] == timeout["id"]
+            self._settle(*filter(None, [now.on_timeout, None if explained else timeout]), spent=True)
 
     def _settle(self, *findings: Finding, spent: bool) -> None:
         self.standing.findings += findings

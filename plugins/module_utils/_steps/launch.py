@@ -5,12 +5,13 @@ from __future__ import annotations
 import contextlib
 import getpass
 import json
+import time
 from dataclasses import replace
 
 from .._cluster import kinds
 from .._cluster.client import FALLBACK_NAMESPACE, ApiError, Cluster, tolerating
 from .._cluster.kinds import Kind
-from .._data import Object, dig, scrubbed
+from .._data import Object, dig, is_owned_by, scrubbed
 from .._findings import signatures
 from .._findings.model import Stop, finding
 from .._manifests import run as runs
@@ -22,7 +23,9 @@ from .._settings.check import invalid
 from .._settings.specs import SECRET_SETTINGS, holds_a_secret
 from .._settings.table import Settings
 from .follow import Follower
-from .remove import retire
+from .remove import earlier_faults, retire
+
+INSTANCE_SECONDS = 3
 
 
 def render(run: Run, settings: Settings) -> list[Object]:
@@ -63,6 +66,7 @@ def launch(cluster: Cluster, settings: Settings, check_mode: bool) -> Object:
         "run": fields,
         "vm": scrubbed(vm),
         "removed": replaced,
+        "findings": earlier_faults(replaced),
         "diff": diff(old_vm, manifests[1]),
     }
 
@@ -72,7 +76,7 @@ def remove(cluster: Cluster, settings: Settings, check_mode: bool) -> Object:
     if vm is None:
         return {}
     removed = retire(cluster, vm, settings, settings.owner or cluster.user, check_mode)
-    return {"changed": True, "removed": removed, "diff": diff(vm, None)}
+    return {"changed": True, "removed": removed, "findings": earlier_faults(removed), "diff": diff(vm, None)}
 
 
 def diff(before: Object | None, after: Object | None) -> Object:
@@ -100,10 +104,11 @@ def _goes_on(cluster: Cluster, vm: Object, run: Run, settings: Settings) -> bool
     if run.differences(settings) or dig(vm, "metadata", "deletionTimestamp"):
         return False
     # The same command, gpu_replace and all, must not restart a run that is going on.
-    return not settings.replace or Follower(cluster, vm, run, settings).look().state in (
-        result.STARTING,
-        result.RUNNING,
-    )
+    if not settings.replace:
+        return True
+    standing = Follower(cluster, vm, run, settings).glance()
+    silent = any(item["id"] == "guest-went-silent" for item in standing.findings)
+    return standing.state in (result.STARTING, result.RUNNING) and not silent
 
 
 def _prepare(cluster: Cluster, run: Run, settings: Settings, check_mode: bool) -> None:
@@ -141,7 +146,22 @@ def _create(cluster: Cluster, user_data: Object, manifest: Object) -> Object:
     except Stop:
         cluster.delete(kinds.VM, vm)
         raise
+    if not vm["spec"].get("dataVolumeTemplates"):
+        _note_first_instance(cluster, vm)
     return vm
+
+
+def _note_first_instance(cluster: Cluster, vm: Object) -> None:
+    """A container disk forgets everything with its instance, so only this note shows that one was replaced."""
+    namespace, name, uid = (vm["metadata"][key] for key in ("namespace", "name", "uid"))
+    deadline = time.monotonic() + INSTANCE_SECONDS
+    with contextlib.suppress(ApiError):  # then a collection goes by the instance's age
+        while time.monotonic() < deadline:
+            vmi = cluster.get(kinds.VMI, namespace, name)
+            if vmi and is_owned_by(vmi, uid):
+                cluster.annotate(kinds.VM, vm, {runs.FIRST_VMI: vmi["metadata"]["uid"]})
+                return
+            time.sleep(0.1)
 
 
 def _mend_secret(cluster: Cluster, vm: Object, run: Run, settings: Settings, check_mode: bool) -> bool:
