@@ -21,7 +21,7 @@ from ansible_collections.gpuproof.core.plugins.module_utils._manifests import us
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests.golden_image import build_context
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests.run import Run
 from ansible_collections.gpuproof.core.plugins.module_utils._report.folder import RunFolder
-from ansible_collections.gpuproof.core.plugins.module_utils._results import standing
+from ansible_collections.gpuproof.core.plugins.module_utils._results import result, standing
 from ansible_collections.gpuproof.core.plugins.module_utils._results.judge import judge, missing_proof
 from ansible_collections.gpuproof.core.plugins.module_utils._results.sighting import Sighting
 from ansible_collections.gpuproof.core.plugins.module_utils._results.transcript import Transcript

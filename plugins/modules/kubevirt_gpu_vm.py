@@ -93,6 +93,7 @@ from ..module_utils._cluster.connection import auth_spec
 from ..module_utils._data import Object
 from ..module_utils._findings.model import Stop
 from ..module_utils._settings.check import invalid
+from ..module_utils._settings.specs import SECRET_SETTINGS
 from ..module_utils._settings.table import Settings
 from ..module_utils._steps import launch
 from ..module_utils._steps.edge import run_module
@@ -105,7 +106,10 @@ def step(module: AnsibleModule, settings: Settings) -> Object:
     if not settings.device_name:
         raise Stop(invalid("device_name", "device_name is required; the gpu_preflight module can choose it."))
     if state == "rendered":
-        return launch.render_offline(settings)
+        rendered = launch.render_offline(settings)
+        # It has refused real secrets, and a mirror's plain URL must not be blanked out of the user data.
+        module.no_log_values -= {module.params[name] for name in SECRET_SETTINGS}
+        return rendered
     return launch.launch(Cluster(module.params), settings, module.check_mode)
 
 

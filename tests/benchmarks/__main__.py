@@ -2,9 +2,15 @@
 
 import sys
 
-from . import cluster
+from . import cluster, guest
 
-BENCHMARKS = {"diagnosis": cluster.diagnosis, "overhead": cluster.overhead, "scale": cluster.scale}
+BENCHMARKS = {
+    "diagnosis": cluster.diagnosis,
+    "overhead": cluster.overhead,
+    "scale": cluster.scale,
+    "judging": guest.judging,
+    "agent": guest.agent,
+}
 
 missed = 0
 for name in sys.argv[1:] or BENCHMARKS:

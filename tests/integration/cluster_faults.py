@@ -17,6 +17,10 @@ RENAMED = on(
     "gpu-1", resources={A10: None, "nvidia.com/2571": 0, "nvidia.com/GA106_RTX_A2000_12GB": 1, "nvidia.com/gpu": 0}
 )
 VGPU = {"mode": "vgpu", "image": IMAGE}
+A10_4Q = "nvidia.com/NVIDIA_A10-4Q"
+BOTH_PROFILES = [
+    {"mdevNameSelector": name, "resourceName": name, "externalResourceProvider": True} for name in (A10_4Q, A10_12Q)
+]
 NOT_EXTERNAL = {"mediatedDevices": [{"mdevNameSelector": "NVIDIA A10-12Q", "resourceName": A10_12Q}]}
 
 # The scenario and its changes, the settings, the errors in order, what the first one must quote, and its fix.
@@ -273,7 +277,7 @@ FIXED_BY_HAND = {
     ),
     "two vGPU profiles": (
         "operator",
-        on("gpu-3", resources={"nvidia.com/NVIDIA_A10-4Q": 6}) | configured(permittedHostDevices=None),
+        on("gpu-3", resources={A10_4Q: 6}) | configured(permittedHostDevices={"mediatedDevices": BOTH_PROFILES}),
         VGPU,
         ["device-ambiguous"],
         A10_12Q,

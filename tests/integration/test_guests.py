@@ -21,6 +21,8 @@ SYSTEM = ["journalctl", "systemctl", "uname", "ldd", "modprobe", "apt-get", "apt
         ({"image": IMAGE, "driver_version": "580"}, "gpu_disk_registry"),
         ({"disk_registry": f"{STOCK}/debian:12"}, "gpu_tool_url"),
         ({"disk_registry": f"{STOCK}/centos-stream:9", "driver_source": "distribution"}, "gpu_driver_source=nvidia"),
+        ({"disk_registry": f"{STOCK}/ubuntu:20.04"}, "22.04 and 24.04"),
+        ({"driver_source": "distribution", "driver_version": "580"}, "gpu_driver_source=nvidia"),
         ({"tool": "hashcat", "precision": "double"}, "gpu_precision"),
         ({"image": IMAGE, "device_name": "amd.com/MI210"}, "gpu_tool=hashcat"),
         ({"image": IMAGE, "mode": "vgpu", "device_name": "nvidia.com/NVIDIA_A10-1Q"}, "larger profile"),

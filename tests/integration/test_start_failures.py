@@ -316,11 +316,11 @@ def test_an_earlier_runs_events_are_not_held_against_this_one(lab, user):
         ("base", pull_failed("i/o timeout"), "start", "fail", ["image-pull-failed", "stage-timeout"], "i/o timeout"),
         (
             "base",
-            start(refusal="failed calling webhook"),
+            start(refusal="etcdserver: leader changed"),
             "create",
             "fail",
             ["vm-rejected", "stage-timeout"],
-            "webhook",
+            "leader changed",
         ),
         (
             "base",

@@ -74,7 +74,7 @@ FAULTS = {
         "unsupported toolchain",
     ),
     "nvswitch-without-fabric-manager": (
-        burn(refuses="Error (gpu_burn-drv.cpp:298): system not yet initialized"),
+        burn(refuses="Error (gpu_burn-drv.cpp:298): system not yet initialized", then_loops_for=1000),
         {},
         "fail",
         ["fabric-not-ready"],

@@ -87,8 +87,26 @@ def burn_log(counts, verdict="OK", middle=""):
 
 
 HEALTHY = burn_log(range(50, 2001, 50))
+# Batches of 18 s, and workers that had to be killed.
+FORCED = burn_log(["{}"] * 5).replace("1000 seconds", "90 seconds").replace(".. done", " with SIGKILL (force kill)")
+REPORT = """==NVSMI LOG==
+GPU 00000000:0C:00.0
+    ECC Errors
+        Volatile
+            DRAM Uncorrectable : {}
+    GPU Recovery Action : {}
+"""
 HEADER = "timestamp, index, name, utilization.gpu [%], memory.used [MiB], temperature.gpu, power.draw [W]"
 HEADER += ", clocks_event_reasons.active"
+
+
+def hashcat_log(*codes):
+    """Synthetic status lines of one GPU."""
+    device = {"device_id": 1, "device_name": "Synthetic", "device_type": "GPU", "speed": 10**10}
+    statuses = [
+        {"status": code, "progress": [n * 10**10, 10**17], "devices": [device]} for n, code in enumerate(codes, 1)
+    ]
+    return "".join(json.dumps(status) + "\n" for status in statuses)
 
 
 def samples(mask="0x0000000000000004", rows=10):
@@ -208,6 +226,23 @@ def test_a_csv_as_people_edit_it_reads_like_a_clean_one(analyzed, form):
         ([HEALTHY[:1000] + "\n" + HEALTHY], *NO_PROOF),
         ([HEALTHY, HEALTHY[:1000]], *NO_PROOF),
         ([HEALTHY[1000:]], *NO_PROOF),
+        ([burn_log([50 * (1 + n // 14) for n in range(14000)]).replace("1000 seconds", "86400 seconds")], "pass", []),
+        ([FORCED.format(16, 32, 48, 48, 48)], "fail", ["load-stalled"]),
+        ([FORCED.format(16, 32, 48, 64, 80)], "pass", []),
+        (
+            [HEALTHY, "GPU 0: A (UUID: GPU-1)\nError (gpu_burn-drv.cpp:298): system not yet initialized"],
+            "fail",
+            ["fabric-not-ready"],
+        ),
+        ([HEALTHY, REPORT.format(0, "None") + samples("0x40")], "fail", ["thermal-slowdown"]),
+        ([HEALTHY, REPORT.format(0, "None") + REPORT.format(7, "None")], "fail", ["ecc-errors"]),
+        ([HEALTHY, REPORT.format(0, "Reset")], "fail", ["gpu-lost"]),
+        ([HEALTHY, "index, ecc.errors.uncorrected.aggregate.total\n0, 0\n0, 9\n"], "fail", ["ecc-errors"]),
+        ([HEALTHY, samples().replace("100 %", "[Unknown Error]")], "inconclusive", ["telemetry-lost"]),
+        ([HEALTHY, "[ 0.0] DMI: KubeVirt None/RHEL\n[ 9.0] chrome invoked oom-killer"], "pass", []),
+        ([hashcat_log(2, 3, 3, 3, 11)], "pass", []),
+        ([hashcat_log(3, 3, 3, 11) + hashcat_log(3, 3)], *NO_PROOF),
+        ([hashcat_log(3, 3, 3, 11) + hashcat_log(3, 13)], "fail", ["tool-crashed"]),
         ([burn_log([50, 100, 150, 200, *[250] * 30])], "fail", ["load-stalled"]),
         (
             [burn_log(range(7, 700, 13), middle="Results are 1 bytes each, thus performing 1 iterations\n")],
@@ -259,6 +294,7 @@ def test_what_the_files_do_not_show_is_said(analyzed):
     [
         ("Dear colleague,\nthe GPU seems slow.\n", "not the output of any tool"),
         ("", "empty"),
+        (re.sub(r", (index|[01]),", ",", samples()), "one GPU's rows from another's"),
         (b"\x1f\x8b\x08", "an archive"),
         (samples().replace(".25", ",25"), "9 cells under 8 headings"),
         (samples().replace(", ", ";").replace(".25", ",250"), "a decimal or a thousands separator"),

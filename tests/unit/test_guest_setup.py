@@ -4,6 +4,7 @@ import functools
 import hashlib
 import io
 import json
+import shutil
 import tarfile
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -342,3 +343,17 @@ def test_unlicensed_vgpu_slows_down(tmp_path, guest, settings, verdict, severity
 
 def test_a_vgpu_does_not_pass_as_a_whole_card(tmp_path):
     assert ids(AgentRun(tmp_path, device_name=A10_12Q).start().finish().judged()) == ["device-mode-mismatch"]
+
+
+def test_a_vgpu_whose_licence_cannot_be_read_does_not_pass(tmp_path):
+    result = AgentRun(tmp_path, {"smi": {"no_report": True}}, **VGPU).start().finish().judged()
+    assert (result["verdict"], result["gaps"]) == ("inconclusive", ["GPU 0's licence could not be read"])
+
+
+def test_a_golden_image_keeps_no_mirrors_password(stock):
+    agent = stock(config={"bake": True}, package_mirror="https://me:hunter2@mirror.example")
+    shutil.copy(agent.root / "bin/uname", agent.root / "bin/cloud-init")
+    (agent.root / "etc/apt").mkdir()
+    (agent.root / "etc/apt/sources.list").write_text("deb http://deb.debian.org/debian trixie main\n")
+    assert "the golden image is ready" in agent.start().finish().read("journal.log")
+    assert agent.read("etc/apt/sources.list").startswith("deb https://mirror.example/debian ")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shutil
+import time
 
 from . import distros
 from .config import Setup
@@ -11,6 +12,7 @@ from .distros import Distro
 from .shell import DOWNLOADS, SetupError, Shell
 
 _APT = ("apt-get", "-y", "-q", "-o", "DPkg::Lock::Timeout=600", "-o", "Acquire::Retries=3")
+_LOCK_TRIES = 60
 _ARCHIVES = re.compile(r"https?://(?:(?:deb|security)\.debian\.org|[\w.-]*(?:archive|security|ports)\.ubuntu\.com)")
 _SOURCES = ("sources.list", "sources.list.d/debian.sources", "sources.list.d/ubuntu.sources")
 # The driver, gpu-burn and cuBLAS are not in "main".
@@ -31,13 +33,13 @@ class Apt:
             if file.exists():
                 text = with_components(file.read_text(), _COMPONENTS[self._distro.name])
                 file.write_text(_mirrored(text, mirror))
-        self._shell.attempt("dpkg", "--configure", "-a")  # an earlier try may have been cut short
         self._update()
 
     def has(self, package: str) -> bool:
         return bool(re.search(r"Candidate: \d", self._shell.run("apt-cache", "policy", package)))
 
     def install(self, *packages: str) -> None:
+        self._shell.attempt("dpkg", "--configure", "-a")  # an earlier try may have been cut short
         self._shell.run(*_APT, "install", "--no-install-recommends", *packages)
 
     def install_build_tools(self, kernel: str) -> bool:
@@ -96,7 +98,15 @@ class Apt:
         return self._shell.attempt("dpkg", "-s", package).status == 0
 
     def _update(self) -> None:
-        self._shell.run(*_APT, "update", "--error-on=any")
+        # apt waits for dpkg's lock and not for that of the lists, which a daily job may hold after a boot.
+        for tries_left in reversed(range(_LOCK_TRIES)):
+            try:
+                self._shell.run(*_APT, "update", "--error-on=any")
+                return
+            except SetupError as error:
+                if not tries_left or "Could not get lock" not in str(error):
+                    raise
+                time.sleep(5)
 
 
 def with_components(sources: str, wanted: list[str]) -> str:

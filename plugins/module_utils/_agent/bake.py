@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 
 from . import load
@@ -23,6 +24,10 @@ def seal(config: Config) -> None:
     shell.run("cloud-init", "clean", "--logs")
     for folder in ("/etc/gpuproof", DOWNLOADS):
         shutil.rmtree(shell.path(folder), ignore_errors=True)
+    # A mirror's URL may have put a password in the package sources.
+    for pattern in ("apt/sources.list", "apt/sources.list.d/*", "apt/mirrors/*", "yum.repos.d/*"):
+        for file in shell.path("/etc").glob(pattern):
+            file.write_bytes(re.sub(rb"(?<=://)[^\s/]+@", b"", file.read_bytes()))
     shell.path(SCRIPT_LOG).unlink(missing_ok=True)
     shell.write("/etc/machine-id", b"")
     shell.attempt("sync")

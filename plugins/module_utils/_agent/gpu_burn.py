@@ -18,6 +18,7 @@ _VERDICT = re.compile(r"\s*GPU (\d{1,3}): (OK|FAULTY)\s*")
 # Old versions print OK even after one of these.
 _COMPLAINT = re.compile(
     r"Couldn't init (?:a GPU test|CUDA)|Failure during compute|No clients are alive|No CUDA devices"
+    r"|Error[^(]{0,60}\(gpu_burn-drv\.cpp:\d+\)"
 )
 
 

@@ -46,7 +46,11 @@ class Reader(tool.Reader):
         return ""
 
     def _read_status(self, status: dict[str, Any], reading: Reading) -> None:
-        devices, done = status["devices"], status["progress"][0]
+        devices, done, code = status["devices"], status["progress"][0], status["status"]
+        if code < _RUNNING:  # still tuning or testing itself
+            return
+        if code > _EXHAUSTED and code != _TIME_REACHED:
+            self.complaint = self.complaint or f"hashcat ended with the status {code}"
         for index, device in enumerate(devices):
             worker, speed = self.worker(index), device["speed"]
             worker.name = str(device["device_name"])
@@ -56,13 +60,13 @@ class Reader(tool.Reader):
             elif done > self._progress and speed > 0 and (len(devices) == 1 or speed / 1e6 != worker.rate):
                 worker.rate = speed / 1e6
                 reading.batches.append(Batch(index, max(2, (done - self._progress) // len(devices)), worker.rate))
-            if status["status"] == _TIME_REACHED:
+            if code == _TIME_REACHED:
                 worker.verdict = "OK"
         self._progress = done
         self.preparing, self.started_at = False, status.get("time_start")
-        self.stopping = status["status"] != _RUNNING
-        self.out_of_work = status["status"] == _EXHAUSTED
-        self.progress = f"status {status['status']}, {done} hashes"
+        self.stopping = code >= _EXHAUSTED
+        self.out_of_work = code == _EXHAUSTED
+        self.progress = f"status {code}, {done} hashes"
 
 
 TOOL = tool.Tool(("hashcat", "hashcat.bin"), arguments, Reader, good_status=4, unit="MH/s")

@@ -40,8 +40,10 @@ def obtain(config: Config, reporter: Reporter) -> bool:
 
 def check_again(reporter: Reporter) -> bool:
     """Latch a fault if a licence is missing now. Return whether all is well."""
-    if not any(gpu.license not in ("", "N/A") or lacks_licence(gpu) for gpu in reporter.summary.gpus):
-        return True
+    if all(
+        gpu.virtualization and gpu.license in ("", "N/A") and not lacks_licence(gpu) for gpu in reporter.summary.gpus
+    ):
+        return True  # the driver has said that these need none
     unlicensed = _unlicensed(reporter)
     for gpu in unlicensed:
         reporter.fault(

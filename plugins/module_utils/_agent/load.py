@@ -105,7 +105,7 @@ class Invocation:
 
     def _follow(self, process: subprocess.Popen[bytes], pipe: int) -> bool:
         """Read until the tool is done or must be stopped. Return whether it outstayed its time."""
-        # Once a worker has died, gpu-burn floods its output and leaves that GPU idle.
+        # After an error, gpu-burn may never end. With a dead worker, it floods its output and leaves that GPU idle.
         while not self.reader.is_spoilt:
             if self._reporter.now() - self._began > self._seconds + OVERRUN_SECONDS:
                 return True

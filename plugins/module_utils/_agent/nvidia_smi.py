@@ -32,6 +32,7 @@ _FURTHER_FIELDS = [
     "clocks_throttle_reasons.active",
     "ecc.errors.corrected.volatile.total",
     "ecc.errors.uncorrected.volatile.total",
+    "gpu_recovery_action",
     "retired_pages.pending",
     "remapped_rows.correctable",
     "remapped_rows.uncorrectable",
@@ -51,6 +52,9 @@ _ALIASES = {
     "gpu_bus_id": "pci.bus_id",
     "power.draw.average": "power.draw",
     "power.draw.instant": "power.draw",
+    # Only their growth is judged, so either count will do.
+    "ecc.errors.corrected.aggregate.total": "ecc.errors.corrected.volatile.total",
+    "ecc.errors.uncorrected.aggregate.total": "ecc.errors.uncorrected.volatile.total",
 }
 _REASONS = "clocks_throttle_reasons"
 _REASON_BITS = {
@@ -94,7 +98,19 @@ class Table(NamedTuple):
     other_lines: list[str]  # nvidia-smi prints its failures among the rows
 
     def lost_gpu_lines(self) -> list[str]:
-        return [line for line in self.other_lines + [row.line for row in self.rows] if _LOST.search(line)]
+        lines = [line for line in self.other_lines + [row.line for row in self.rows] if _LOST.search(line)]
+        actions = {row.text("gpu_recovery_action") for row in self.rows}
+        return lines + [
+            f"GPU Recovery Action: {action}" for action in sorted(actions) if re.search("Reset|Reboot", action)
+        ]
+
+    def unreadable_rows(self) -> list[str]:
+        """An unknown error is harmless in the fan's speed, and not in the readings that every GPU has."""
+        return [
+            row.line
+            for row in self.rows
+            if "Unknown Error" in row.text("utilization.gpu") + row.text("memory.used") + row.text("temperature.gpu")
+        ]
 
 
 def read_csv(text: str) -> Table:

@@ -51,9 +51,12 @@ class Sampler:
             missing = [gpu.bus_id for gpu in reporter.summary.gpus if gpu.bus_id not in rows]
             if table.lost_gpu_lines():
                 reporter.fault("gpu-lost", table.lost_gpu_lines())
-            elif outcome.status or missing:
+            elif outcome.status or missing or table.unreadable_rows():
                 unlisted = [f"no row for GPU {bus_id}" for bus_id in missing]
-                reporter.fault("sample-failed", [*table.other_lines, f"exit status {outcome.status}", *unlisted])
+                reporter.fault(
+                    "sample-failed",
+                    [*table.other_lines, *table.unreadable_rows(), f"exit status {outcome.status}", *unlisted],
+                )
         if with_licence:
             licensing.check_again(reporter)
 

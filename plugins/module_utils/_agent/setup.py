@@ -37,14 +37,17 @@ class Preparation:
         config, setup = self._config, self._setup
         if not machine.is_our_vm(config):
             return True
-        if self._reporter.summary.planned_reboots:  # cloud-init, which waits for the network, starts us only once
-            self._step(
-                "waiting for the network", lambda: self._shell.attempt("systemctl", "start", "network-online.target")
-            )
+        if self._shell.path("/etc/apt").exists():  # an automatic update could replace the driver or restart us
+            self._shell.attempt("systemctl", "stop", "apt-daily.timer", "apt-daily-upgrade.timer")
+        if self._steps and "first_load" not in self._reporter.summary.milestones:
+            # Only our first start comes from cloud-init, which waits for the network.
+            self._shell.attempt("systemctl", "start", "network-online.target")
         if setup.ca_bundle:
             self._step("trusting the CA bundle", self._trust)
         if setup.guest_setup_script:
             self._step("running the set-up script", self._run_script)
+        if self._must_reboot():
+            return False
         if not config.bake and len(machine.pci_gpus(config, machine.NVIDIA)) < config.gpu_count:
             return True  # no driver would help
 
@@ -54,7 +57,7 @@ class Preparation:
             self._step("reading the package lists", lambda: self._open_archives(driver, tool))
         if driver:
             self._step("installing the kernel headers", self._prepare_kernel)
-        if self._shell.path(REBOOT_REQUEST).exists() and not self._reporter.summary.planned_reboots:
+        if self._must_reboot():
             return False
         if driver:
             self._step(_DRIVER, self._install_driver)
@@ -68,6 +71,9 @@ class Preparation:
         """Drop what only the set-up needed."""
         if self._setup.install and self._reporter.summary.installed:
             self._packages.clean()
+
+    def _must_reboot(self) -> bool:
+        return self._shell.path(REBOOT_REQUEST).exists() and not self._reporter.summary.planned_reboots
 
     def _step(self, name: str, work: Callable[[], object]) -> None:
         if self._steps.get(name):

@@ -39,7 +39,11 @@ class Shell:
         self.path = config.path
         self._setup = setup = config.setup
         proxies = {"http_proxy": setup.guest_proxy, "https_proxy": setup.guest_proxy, "no_proxy": setup.guest_no_proxy}
-        self.environment = {"DEBIAN_FRONTEND": "noninteractive", "HOME": str(self.path("/root"))}
+        self.environment = {
+            "DEBIAN_FRONTEND": "noninteractive",
+            "NEEDRESTART_SUSPEND": "1",
+            "HOME": str(self.path("/root")),
+        }
         self.environment.update({name: value for name, value in proxies.items() if value})
 
     def attempt(self, *argv: str, cwd: Path | None = None) -> commands.Outcome:
@@ -62,17 +66,18 @@ class Shell:
 
     def download(self, url: str, name: str, sha256: str | None = None) -> Path:
         file = self.write(f"{DOWNLOADS}/{name}", b"")
+        shown = f"{name} from {urlsplit(url).hostname}"  # even a URL's path can be a token
         for tries_left in reversed(range(DOWNLOAD_TRIES)):
             try:
                 digest = self._fetch(url, file)
                 break
             except (OSError, http.client.HTTPException) as error:
                 if not tries_left or 400 <= getattr(error, "code", 0) < 500:
-                    raise SetupError(f"cannot download {url} : {error}") from None
+                    raise SetupError(f"cannot download {shown}: {error}") from None
                 time.sleep(2)
         if sha256 and digest != sha256.lower():
             file.unlink()
-            raise SetupError(f"checksum mismatch: {url} has the SHA-256 {digest}, not {sha256}")
+            raise SetupError(f"checksum mismatch: {shown} has the SHA-256 {digest}, not {sha256}")
         return file
 
     def _fetch(self, url: str, file: Path) -> str:

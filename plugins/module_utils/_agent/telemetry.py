@@ -56,6 +56,10 @@ def add_sample(gpu: Gpu, row: nvidia_smi.Row, now: float, loaded: bool) -> None:
         gpu.utilization[key] = gpu.utilization.get(key, 0) + 1
 
 
+def is_slowed(row: nvidia_smi.Row) -> bool:
+    return any(holds for name, holds in _conditions(row).items() if name in _SLOWDOWNS)
+
+
 def _conditions(row: nvidia_smi.Row) -> dict[str, bool]:
     conditions = {}
     mask = row.slowdown_mask()

@@ -58,7 +58,7 @@ class Reader:
     @property
     def is_spoilt(self) -> bool:
         """Whether the invocation is no use any more, and should be stopped."""
-        return bool(self.not_a_gpu) or any(worker.died for worker in self.workers.values())
+        return bool(self.not_a_gpu or self.complaint) or any(worker.died for worker in self.workers.values())
 
     def feed(self, text: str) -> Reading:
         reading = Reading([], [])

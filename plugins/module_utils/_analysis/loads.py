@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from .._agent import gpu_burn, hashcat
@@ -15,9 +16,12 @@ from .._results.work import judge_work
 from .._settings.table import Settings
 from .reading import Reading
 
-_BURN = re.compile(r"proc'd: |Tested \d+ GPUs:|Burning for \d+|Couldn't init (?:a GPU test|CUDA)|No clients are alive")
+_BURN = re.compile(
+    r"proc'd: |Tested \d+ GPUs:|Burning for \d+|Couldn't init (?:a GPU test|CUDA)|No clients|gpu_burn-drv"
+)
 _LISTED = re.compile(r"\s*GPU (\d{1,3}): (.+) \(UUID: (\S+)\)\s*")
 _PERCENT = re.compile(r"(\d{1,3}(?:\.\d+)?)%\s+proc'd")
+_HASHCAT_PROGRESS = re.compile(r'"progress": \[(\d{1,20}),.*"devices"')
 _HASHCAT_TABLE = re.compile(r"STATUS\s+\d+\s+SPEED\s")
 # With only percentages to go by, a long run is judged as one of this length.
 _NOMINAL_SECONDS = 1000
@@ -84,14 +88,30 @@ def _burn(lines: list[str], settings: Settings) -> Reading:
 
     gaps = ["its start is missing"] * (not known and not stated)
     gaps += ["it stops before 100 %"] * (max(percents, default=0) < 99)
+    # The percentage moves in steps of a thousandth of the run, and no shorter pause can be seen.
+    limits = replace(settings.thresholds, stall_seconds=max(settings.thresholds.stall_seconds, seconds // 500))
+    settings = replace(settings, thresholds=limits)
     return _judged("gpu-burn", summary, tally, messages, seconds, gaps, settings)
 
 
 def read_hashcat(lines: list[str], settings: Settings) -> list[Reading]:
-    statuses = [line for line in lines if '"devices"' in line and '"progress"' in line]
-    if not statuses:
+    if not any(map(_HASHCAT_PROGRESS.search, lines)):
         gap = "--machine-readable does not say whether the device was a GPU; use --status-json"
         return [Reading("hashcat", gaps=[gap])] if any(map(_HASHCAT_TABLE.search, lines)) else []
+    runs: list[list[str]] = [[]]
+    done, started = 0, ""
+    for line in lines:
+        if status := _HASHCAT_PROGRESS.search(line):
+            began = "".join(re.findall(r'"time_start": (\d+)', line))
+            if int(status[1]) < done or (started and began != started):
+                runs.append([])
+            done, started = int(status[1]), began if int(status[1]) else ""
+        runs[-1].append(line)
+    return [_hashcat(run, settings) for run in runs]
+
+
+def _hashcat(lines: list[str], settings: Settings) -> Reading:
+    statuses = list(filter(_HASHCAT_PROGRESS.search, lines))
     counter, reader = hashcat.Reader(), hashcat.Reader()
     counter.feed("\n".join(statuses) + "\n")
     summary = Summary(gpus=[Gpu(index) for index in counter.workers], unit=hashcat.TOOL.unit)
@@ -103,8 +123,8 @@ def read_hashcat(lines: list[str], settings: Settings) -> list[Reading]:
     if reader.not_a_gpu:
         summary = Summary()
         summary.add_fault("not-a-gpu", [reader.not_a_gpu])
-        return [Reading("hashcat", summary, judge_faults(summary, 0, False), gaps=[])]
-    return [_judged("hashcat", summary, tally, [], len(statuses) * hashcat.STATUS_SECONDS, [], settings)]
+        return Reading("hashcat", summary, judge_faults(summary, 0, False), gaps=[])
+    return _judged("hashcat", summary, tally, [], len(statuses) * hashcat.STATUS_SECONDS, [], settings)
 
 
 def _judged(

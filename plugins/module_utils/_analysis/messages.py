@@ -15,6 +15,10 @@ _CLUSTER = re.compile(
     r"kubevirt|virt-(?:launcher|handler)|VirtualMachine|SyncFailed|qemu|libvirt|vfio|/KVM|\bmdev|iommu ?group",
     re.IGNORECASE,
 )
+# A guest names its hypervisor as it boots, which does not make its log the host's.
+_FIRMWARE = re.compile(
+    r"DMI:|ACPI|Hardware name|QEMU (?:Virtual|HARDDISK|DVD|USB)|qemu[-_](?:ga|guest|fw)", re.IGNORECASE
+)
 # Only lines that could matter are matched against every pattern.
 _OF_INTEREST = re.compile(
     r"NVRM|amdgpu|err|fail|not |\bno |unable|cannot|could|only|denied|refus|reject|requir|mismatch|oom"
@@ -56,7 +60,7 @@ def read_messages(lines: list[str], is_system_log: bool, is_load_log: bool) -> l
     findings += _first(rest, signatures.BUILD) + _first(rest, signatures.DRIVER)
     findings += _first(rest, signatures.TOOL) if not is_load_log and not findings and not is_system_log else []
     findings += _first(rest, _NO_DRIVER) if not errors(findings) else []
-    about_the_cluster = any(map(_CLUSTER.search, lines))
+    about_the_cluster = any(_CLUSTER.search(line) and not _FIRMWARE.search(line) for line in lines)
     if about_the_cluster:
         findings += _first(rest, signatures.CREATION + signatures.NODE + signatures.OPERANDS + _IN_EVENTS)
     elif not is_system_log and not is_load_log:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from .._agent import licensing, telemetry
 from .._agent.nvidia_smi import Row, Table
 from .._agent.smi_report import Report, read_reports
 from .._agent.summary import Gpu, Summary
 from .._findings.model import Finding, softened
 from .._results.faults import judge_faults
-from .._results.health import judge_health
+from .._results.health import judge_health, slowdowns
+from .._results.subjects import about_gpu
 from .._settings.table import Settings
 from . import tables
 from .reading import Reading, Unusable
@@ -26,6 +29,9 @@ _COLUMNS = {
     "memory.total": ("/FB Memory Usage/Total",),
     "temperature.gpu": ("/GPU Current Temp",),
     "power.draw": ("Power Readings/Average Power Draw", "Power Readings/Power Draw"),
+    "gpu_recovery_action": ("/GPU Recovery Action",),
+    "ecc.errors.corrected.volatile.total": ("/Volatile/DRAM Correctable", "/Volatile/Single Bit/Total"),
+    "ecc.errors.uncorrected.volatile.total": ("/Volatile/DRAM Uncorrectable", "/Volatile/Double Bit/Total"),
     "remapped_rows.pending": ("/Remapped Rows/Pending",),
     "remapped_rows.failure": ("/Remapping Failure Occurred",),
     "clocks_throttle_reasons.hw_slowdown": ("Reasons/HW Slowdown",),
@@ -54,7 +60,7 @@ def read_report(lines: list[str], settings: Settings) -> list[Reading]:
     reading = _judged("nvidia-smi -q", Table("", [_as_row(report) for report in reports], lines), settings)
     summary = Summary(gpus=reading.summary.gpus)
     for report in reports:
-        gpu = next(gpu for gpu in summary.gpus if gpu.bus_id == report.get("/Bus Id"))
+        gpu = next(gpu for gpu in summary.gpus if gpu.bus_id == _bus_id(report))
         gpu.virtualization, gpu.license = report.virtualization, report.license
         if gpu.license and licensing.lacks_licence(gpu):  # -q -d leaves sections out
             summary.add_fault("unlicensed", [f"License Status : {gpu.license}"], subject=report.address)
@@ -63,7 +69,12 @@ def read_report(lines: list[str], settings: Settings) -> list[Reading]:
 
 
 def _as_row(report: Report) -> Row:
-    return Row("", {name: report.get(*endings).removesuffix(" C") for name, endings in _COLUMNS.items()})
+    cells = {name: report.get(*endings).removesuffix(" C") for name, endings in _COLUMNS.items()}
+    return Row(", ".join(filter(None, cells.values())), {**cells, "pci.bus_id": _bus_id(report)})
+
+
+def _bus_id(report: Report) -> str:
+    return report.get("/Bus Id") or report.address or "unknown"
 
 
 def _judged(kind: str, table: Table, settings: Settings) -> Reading:
@@ -71,46 +82,43 @@ def _judged(kind: str, table: Table, settings: Settings) -> Reading:
     by_gpu: dict[str, list[Row]] = {}
     for row in table.rows:
         by_gpu.setdefault(row.text(key), []).append(row)
+    # nvidia-smi stamps the GPUs of one sample within milliseconds of each other.
+    is_one_gpu = all(later - earlier >= 0.5 for earlier, later in pairwise(tables.times(table.rows, interval=0)))
+    if not key and not is_one_gpu:
+        raise Unusable("nothing in it tells one GPU's rows from another's", "Add the column index, or uuid.")
     summary, findings = Summary(), []
     for position, rows in enumerate(by_gpu.values()):
         index = rows[0].number("index")
         summary.gpus.append(telemetry.identify(position if index is None else int(index), rows[0]))
-        findings += _health(summary.gpus[-1], rows, settings, identified=bool(key) or len(rows) == 1)
+        findings += _health(summary.gpus[-1], rows, settings)
     if lost := table.lost_gpu_lines():
         summary.add_fault("gpu-lost", lost)
+    for line in table.unreadable_rows():
+        summary.add_fault("sample-failed", [line])
     return Reading(kind, summary, findings + judge_faults(summary, 0, False))
 
 
-def _health(gpu: Gpu, rows: list[Row], settings: Settings, identified: bool) -> list[Finding]:
+def _health(gpu: Gpu, rows: list[Row], settings: Settings) -> list[Finding]:
     """Samples do not say when a load was meant to run, so what only a load would make a fault is not one here."""
-    limits = settings.thresholds
-    busy = [(row.number("utilization.gpu") or 0) >= limits.min_utilization for row in rows]
-    first, last = (busy.index(True), len(busy) - 1 - busy[::-1].index(True)) if any(busy) else (0, len(busy))
-    for number, (row, now) in enumerate(zip(rows, tables.times(rows, settings.sample_interval), strict=True)):
-        # An idle link is slow by design. Without a column that tells GPUs apart, counts cannot be compared.
-        unwanted = ("pcie.",) * (not busy[number]) + (
-            "ecc.",
-            "remapped_rows.correctable",
-            "remapped_rows.uncorrectable",
-        ) * (not identified)
-        cells = {name: cell for name, cell in row.cells.items() if not name.startswith(unwanted)}
-        hot = (row.number("temperature.gpu") or 0) > limits.max_temperature
-        telemetry.add_sample(
-            gpu,
-            Row(row.line, cells),
-            now,
-            loaded=first <= number <= last or hot or bool(int(row.slowdown_mask() or 0) & 0xE8),
-        )
-    if not any(busy):
+    limits, times = settings.thresholds, tables.times(rows, settings.sample_interval)
+    busy = [number for number, row in enumerate(rows) if (row.number("utilization.gpu") or 0) >= limits.min_utilization]
+    load, linked = range(busy[0], busy[-1] + 1) if busy else range(len(rows)), set(busy)
+    for number, (row, now) in enumerate(zip(rows, times, strict=True)):
+        troubled = (row.number("temperature.gpu") or 0) > limits.max_temperature or telemetry.is_slowed(row)
+        # An idle link is slow by design.
+        cells = {name: cell for name, cell in row.cells.items() if number in linked or not name.startswith("pcie.")}
+        telemetry.add_sample(gpu, Row(row.line, cells), now, loaded=number in load or troubled)
+    if not busy:
         gpu.utilization = {}
-    judged = judge_health(gpu, limits)
-    findings = [softened(item) if item["id"] == "low-utilization" else item for item in judged]
-    # A file too short to show a slowdown lasting still shows one that is there from its first row to its last.
-    start = tables.times(rows, settings.sample_interval)[0]
-    for name, streak in gpu.streaks.items():
-        if streak.since == start and not name.startswith("link"):
-            streak.longest = max(streak.longest, limits.slowdown_seconds)
-    brief = [item for item in judge_health(gpu, limits) if item["id"] not in {old["id"] for old in judged}]
-    for item in brief:
-        item["summary"] = item["summary"].rpartition(" for ")[0] + f" in every one of {len(rows)} samples."
-    return findings + (brief if len(rows) >= CONVINCING_SAMPLES else list(map(softened, brief)))
+    findings = [softened(item) if item["id"] == "low-utilization" else item for item in judge_health(gpu, limits)]
+    known = {item["id"] for item in findings}
+    return findings + [item for item in _throughout(gpu, len(rows), times[0]) if item["id"] not in known]
+
+
+def _throughout(gpu: Gpu, samples: int, start: float) -> list[Finding]:
+    """A file too short to show a slowdown lasting still shows one that is there from its first row to its last."""
+    causes = slowdowns([name for name, streak in gpu.streaks.items() if streak.since == start])
+    return [
+        about_gpu(gpu, finding_id, f"was slowed by {cause} in all {samples} samples", [], samples < CONVINCING_SAMPLES)
+        for _, finding_id, cause in causes
+    ]

@@ -4,28 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from .._agent import records
 from .._agent.summary import Summary
 from .._agent.text import plain
 from .._data import Object
 from .._findings.model import Finding, errors, finding
 from .._results import result
+from .._results.health import MEASUREMENTS
 from .._settings.table import Settings
 from . import consoles, lines, loads, messages, samples
 from .reading import Reading, Unusable
 
 JOURNAL_LINES = 500
+_FIELD_LIST = "List of valid properties to query"
 
 
 def read(text: str, settings: Settings) -> list[Reading]:
     """Files are known by their content, and one may hold several kinds, as a journal does."""
     split = lines.split(text)
-    if own := consoles.read_console(split, settings):
-        return own
-    if "List of valid properties to query" in text:
-        return [Reading("nvidia-smi's list of fields")]
-    readings = loads.read_gpu_burn(split, settings) + loads.read_hashcat(split, settings)
-    is_load_log = bool(readings)
-    readings += samples.read_report(split, settings) or samples.read_csv(split, settings)
+    split = [line for line in split if not line.startswith('"')] if _FIELD_LIST in text else split
+    readings = consoles.read_console(split, settings) + [Reading("nvidia-smi's list of fields")] * (_FIELD_LIST in text)
+    split = [line for line in split if records.MARKER not in line]
+    load_logs = loads.read_gpu_burn(split, settings) + loads.read_hashcat(split, settings)
+    is_load_log = bool(load_logs)
+    readings += load_logs + samples.read_report(split, settings) + samples.read_csv(split, settings)
     readings += messages.read_messages(split, lines.is_system_log(text), is_load_log)
     if not readings and (gpus := loads.listed_gpus(split)):
         readings.append(Reading("nvidia-smi -L", Summary(gpus=gpus)))
@@ -38,7 +40,7 @@ def conclude(readings: Iterable[tuple[str, Reading]], problems: list[Finding]) -
     """A pass takes a whole, healthy log of a load, and no log of a load that stops short."""
     findings, gpus, csv, journal = list(problems), [], "", []
     gaps: list[str] = []
-    load_logs, kinds = 0, set()
+    load_logs, kinds, measured = 0, set(), set()
     for name, reading in readings:
         findings += [{**item, "subject": plain(f"{name}: {item['subject']}")} for item in reading.findings]
         gpus += [{**gpu, "source": plain(name)} for gpu in result.gpus_of(reading.summary)]
@@ -47,17 +49,20 @@ def conclude(readings: Iterable[tuple[str, Reading]], problems: list[Finding]) -
         gaps += [f"{name}: {gap}" for gap in reading.gaps or []]
         load_logs += reading.gaps is not None
         kinds.add(reading.kind)
+        measured |= {name for gpu in reading.summary.gpus for name, taken in MEASUREMENTS.items() if taken(gpu)}
     gaps += ["none of the files is the log of a load, from gpu-burn or hashcat"] * (not load_logs)
     if gaps and not errors(findings):
         fix = "Add the whole output of gpu-burn, or of hashcat --status-json."
         findings.append(
             finding("evidence-incomplete", "logs", "The logs show no fault, and do not prove a whole load.", gaps, fix)
         )
-    absent = {"utilisation, temperature, power and ECC errors": "nvidia-smi CSV", "Xids": "log"}
-    if missing := [what for what, kind in absent.items() if not kinds & {kind, "gpuproof console"}]:
+    missing = [name for name in MEASUREMENTS if name not in measured] + ["Xids"] * (
+        not kinds & {"log", "gpuproof console"}
+    )
+    if missing:
         fix = "Add nvidia-smi's CSV and the kernel log of the same time."
         findings.append(
-            finding("not-measured", "logs", f"Not in these files, and so not judged: {'; '.join(missing)}.", fix=fix)
+            finding("not-measured", "logs", f"Not in these files, and so not judged: {', '.join(missing)}.", fix=fix)
         )
     return result.document(
         "analysis", findings, not gaps, gpus=gpus, nvidia_smi_csv=csv[-500_000:], journal=journal[:JOURNAL_LINES]

@@ -126,7 +126,7 @@ ENTRIES = [
           "A GPU completed no work. When the run was too short to tell, the finding is run-too-short.",
           "Read the tool's messages in journal.log in the run's folder, and look for Xids in the host's dmesg."),
     Entry("run-too-short", INCONCLUSIVE, SETUP,
-          "A cycle ended before a GPU had completed one batch, so nothing was checked.",
+          "A cycle ended before a GPU had completed enough batches to be judged.",
           "Raise gpu_duration. One batch can take minutes in double precision."),
     Entry("nothing-compared", INCONCLUSIVE, SETUP,
           "gpu-burn had room for one result only, and so compared nothing.",

@@ -61,7 +61,7 @@ NODE: Signatures = [
     ("vfio-not-bound", r"not bound to .?vfio|failed to bind PCI device|/dev/vfio/\d+\S* no such file"),
     ("topology-mismatch", r"TopologyAffinityError|SMTAlignmentError"),
     ("device-allocation-failed", r"Allocate failed|UnexpectedAdmissionError"),
-    ("launcher-out-of-memory", r"OOMKill|oom-kill"),
+    ("launcher-out-of-memory", r"OOMKill|(?:KVM|qemu|virt-launcher).*oom-kill|oom-kill.*(?:qemu|virt-launcher)"),
 ]
 
 # nvidia-smi and the kernel, when the guest's driver does not work.

@@ -5,6 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from .._agent import distros
+from .._agent.config import Setup
+from .._agent.shell import Unsupported
 from .._findings.model import Finding, finding
 from .._settings.check import DISK_SOURCES
 from .._settings.table import STOCK_IMAGE, Settings
@@ -47,8 +50,22 @@ def _guest(settings: Settings, device_name: str) -> Iterator[tuple[str, str, str
             seen,
             "Use Debian 13, gpu_tool_url with gpu_tool_sha256, or gpu_tool=hashcat.",
         )
-    elif settings.driver_source == "distribution" and stock[1] not in ("debian", "ubuntu") and not settings.driver_url:
-        yield f"{stock[1]} packages no NVIDIA driver.", seen, "Use gpu_driver_source=nvidia."
+    elif refusal := _as_the_guest_would(stock[1], stock[2] or "", settings):
+        cause, _, alternatives = refusal.partition(". ")
+        yield f"{cause}.", seen, alternatives
+
+
+def _as_the_guest_would(image: str, tag: str, settings: Settings) -> str:
+    """Ask the agent's own rules, where the tag names the release."""
+    release = re.match(r"\d+(?:\.\d+)?", tag)
+    if not release or settings.driver_url:
+        return ""
+    setup = Setup(driver_source=settings.driver_source, driver_version=settings.driver_version)
+    try:
+        distros.driver_packages(distros.identify(f"ID={image.removesuffix('-stream')}\nVERSION_ID={release[0]}"), setup)
+    except Unsupported as refusal:
+        return str(refusal)
+    return ""
 
 
 def _load(settings: Settings, device_name: str) -> Iterator[tuple[str, str, str]]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from .._agent.summary import Gpu
 from .._findings.model import Finding, finding
 from .._settings.table import Thresholds
@@ -9,6 +11,15 @@ from .subjects import about_gpu
 
 # In a short run, one or two low samples would otherwise be a large share.
 FEWEST_IDLE_SAMPLES = 3
+
+MEASUREMENTS: dict[str, Callable[[Gpu], bool]] = {
+    "utilisation": lambda gpu: "utilization" in gpu.gauges,
+    "temperature": lambda gpu: "temperature" in gpu.gauges,
+    "power": lambda gpu: "power" in gpu.gauges,
+    "slowdowns": lambda gpu: "thermal" in gpu.streaks,
+    "ECC errors": lambda gpu: "ecc_uncorrected" in gpu.counters,
+    "PCIe link": lambda gpu: "link_width" in gpu.gauges,
+}
 
 
 def judge_health(gpu: Gpu, limits: Thresholds) -> list[Finding]:
@@ -18,15 +29,7 @@ def judge_health(gpu: Gpu, limits: Thresholds) -> list[Finding]:
 def not_measured(gpus: list[Gpu]) -> list[Finding]:
     evidence = []
     for gpu in (gpu for gpu in gpus if gpu.batches):
-        taken = {
-            "utilisation": gpu.utilization,
-            "temperature": "temperature" in gpu.gauges,
-            "power": "power" in gpu.gauges,
-            "slowdowns": "thermal" in gpu.streaks,
-            "ECC errors": "ecc_uncorrected" in gpu.counters,
-            "PCIe link": "link_width" in gpu.gauges,
-        }
-        if missing := [name for name, measured in taken.items() if not measured]:
+        if missing := [name for name, taken in MEASUREMENTS.items() if not taken(gpu)]:
             evidence.append(f"GPU {gpu.index}: {', '.join(missing)}")
     return (
         [finding("not-measured", "guest", f"Not measured, and so not judged, on {evidence[0]}.", evidence)]
@@ -51,19 +54,21 @@ def _heat_and_power(gpu: Gpu, limits: Thresholds) -> list[Finding]:
     if temperature and temperature.high > limits.max_temperature:
         words = f"reached {temperature.high:.0f} C, over the limit of {limits.max_temperature}"
         findings.append(about_gpu(gpu, "too-hot", words, hottest))
-    slowdowns = [
-        (finding_id, f"was slowed by {cause} for {_lasted(gpu, streak):.0f} s on end")
-        for streak, finding_id, cause in (
-            ("thermal", "thermal-slowdown", "heat"),
-            ("power_brake", "power-brake", "the power brake"),
-            ("hardware", "power-brake", "a hardware signal"),
+    for streak, finding_id, cause in slowdowns(
+        [name for name in gpu.streaks if _lasted(gpu, name) >= limits.slowdown_seconds]
+    ):
+        findings.append(
+            about_gpu(gpu, finding_id, f"was slowed by {cause} for {_lasted(gpu, streak):.0f} s on end", hottest)
         )
-        if _lasted(gpu, streak) >= limits.slowdown_seconds
-    ]
+    return findings
+
+
+def slowdowns(streaks: list[str]) -> list[tuple[str, str, str]]:
+    """Those of the streaks that are slowdowns, each with its finding and its cause."""
+    specific = [("thermal", "thermal-slowdown", "heat"), ("power_brake", "power-brake", "the power brake")]
     # The general hardware bit is set along with the specific ones, so it counts only alone.
-    if len(slowdowns) > 1 and _lasted(gpu, "hardware") >= limits.slowdown_seconds:
-        slowdowns.pop()
-    return findings + [about_gpu(gpu, finding_id, words, hottest) for finding_id, words in slowdowns]
+    general = [("hardware", "power-brake", "a hardware signal")] * ("hardware" in streaks)
+    return [slowdown for slowdown in specific if slowdown[0] in streaks] or general
 
 
 def _memory(gpu: Gpu, limits: Thresholds) -> list[Finding]:

@@ -60,6 +60,8 @@ def missing_proof(run: Run, summary: Summary | None, first_seen: Summary | None,
     for gpu in summary.gpus:
         if gpu.batches < (ENOUGH_BATCHES if run.endless else cycles) or gpu.smallest_batch < 2:
             gaps.append(f"GPU {gpu.index} has compared the results of {gpu.batches * (gpu.smallest_batch > 1)} batches")
+        elif run.settings["mode"] == "vgpu" and gpu.driver and not (gpu.license or run.settings["allow_unlicensed"]):
+            gaps.append(f"GPU {gpu.index}'s licence could not be read")
         elif gpu.cycles_ok < (summary.cycles_done if run.endless else cycles):
             gaps.append(f"GPU {gpu.index} was called OK in {gpu.cycles_ok} cycles")
         elif run.endless and (first_seen is None or gpu.work <= earlier.get(gpu.index, 0)):

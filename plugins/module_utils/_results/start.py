@@ -43,9 +43,9 @@ def _on_the_node(seen: Sighting, subject: str) -> Diagnosis | None:
     where = f"node/{node}" if node else subject
 
     if seen.ended and dig(seen.pod, "status", "reason", default="").startswith(_TAKEN_AWAY):
-        fix = "Remove the cause that the kubelet gives, and run again."
+        advice = "Remove the cause that the kubelet gives, and run again."
         return Diagnosis(
-            START, cause=finding("vm-stopped", where, f"The node ended the VM: {lines[0]}", lines, fix), fatal=True
+            START, cause=finding("vm-stopped", where, f"The node ended the VM: {lines[0]}", lines, advice), fatal=True
         )
     if known := signatures.recognise(signatures.NODE, lines):
         finding_id, fix = known[0], None

@@ -11,6 +11,8 @@ from .subjects import about_gpu
 
 # Fewer batches than this say nothing about what is usual for a GPU.
 ENOUGH_BATCHES = 3
+# gpu-burn gives a worker this long to stop. A healthy one finishes its batch and at most two queued ones.
+SECONDS_TO_STOP, BATCHES_TO_STOP = 30, 3
 
 
 def judge_work(gpu: Gpu, summary: Summary, duration: int, limits: Thresholds) -> list[Finding]:
@@ -74,9 +76,16 @@ def _stalls(gpu: Gpu, summary: Summary, duration: int, limits: Thresholds) -> li
     for seconds, limit, words in pauses:
         if seconds > limit:
             return [about_gpu(gpu, "load-stalled", f"{words} {seconds:.0f} s", evidence)]
-    # gpu-burn gives its workers 30 s to stop, which a few queued batches of this length cannot use up.
-    if summary.forced_stops and usual < 5 and gpu.longest_final_wait == max(g.longest_final_wait for g in summary.gpus):
-        return [about_gpu(gpu, "load-stalled", "did not stop when asked", [*evidence, "gpu-burn had to use SIGKILL"])]
+    # The GPU that has been silent longest is the one that would not stop.
+    if not summary.forced_stops or gpu.longest_final_wait < max(other.longest_final_wait for other in summary.gpus):
+        return []
+    evidence.append("gpu-burn had to use SIGKILL")
+    if gpu.longest_final_wait + SECONDS_TO_STOP > BATCHES_TO_STOP * usual:
+        return [about_gpu(gpu, "load-stalled", "did not stop when asked", evidence)]
+    if gpu.batches < ENOUGH_BATCHES:
+        return [
+            about_gpu(gpu, "run-too-short", "had to be killed, after too few batches to tell slow from hung", evidence)
+        ]
     return []
 
 

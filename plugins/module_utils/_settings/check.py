@@ -65,7 +65,10 @@ _FORMATS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "size": ("a size of at least 1Gi, with its unit, such as 16Gi", _is_size),
     "image": ("an image such as registry.example.com/gpu-guest:1", _matches(r"(?:docker://)?\w[-\w./:@]*")),
     "url": ("an http or https URL without a password (use gpu_disk_secret)", _matches(r"https?://[^\s/@]+(?:/\S*)?")),
-    "guest url": ("an http or https URL", _matches(r"https?://[^\s\"']{1,2000}")),
+    "guest url": (
+        "an http or https URL, with any / or @ in a password escaped",
+        _matches(r"https?://[^\s\"'/]{1,500}(?:/[^\s\"'@]{0,2000})?"),
+    ),
     "sha256": ("64 hexadecimal digits", _matches(r"[0-9a-fA-F]{64}")),
     "version": ("a driver branch or version, such as 580 or 580.95.05", _matches(r"\d{3}(?:\.\d+){0,2}")),
     "text": (f"text of at most {_LONGEST_TEXT} characters", lambda text: len(text) <= _LONGEST_TEXT),

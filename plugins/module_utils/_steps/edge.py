@@ -14,7 +14,7 @@ from .._data import Object
 from .._findings.model import Finding, Stop, errors, finding
 from .._report.text import failure_message
 from .._settings.check import parse_options
-from .._settings.specs import SECRET_SETTINGS, argument_spec, holds_a_secret
+from .._settings.specs import argument_spec
 from .._settings.table import Settings
 
 _PUBLIC_IN_KUBECONFIG = ("apiVersion", "kind", "current-context", "name", "namespace", "cluster", "user", "server")
@@ -44,11 +44,8 @@ def task_result(step: Callable[[], Object]) -> Object:
 def run_module(name: str, step: Callable[[AnsibleModule, Settings], Object], **own_options: Any) -> None:
     module = AnsibleModule({**argument_spec(name), **own_options}, supports_check_mode=True)
     # All of a kubeconfig that is given as a mapping counts as secret, so a context called "gpu" would
-    # blank that word out of every result. So would a mirror's plain URL out of the rendered user data.
+    # blank that word out of every result.
     module.no_log_values -= set(_public_values(module.params.get("kubeconfig")))
-    module.no_log_values -= {
-        value for key in SECRET_SETTINGS if not holds_a_secret(key, value := module.params.get(key))
-    }
     outcome = task_result(lambda: step(module, parse_options(name, module.params)))
     if outcome.pop("failed", False):
         module.fail_json(**outcome)

@@ -68,7 +68,7 @@ def burn(seconds, gpus):
         if happens_once("reboots", 0, batch):
             os.system("systemctl reboot")
         while applies("floods", 0, batch) and time.monotonic() - began < seconds:
-            say(f"read[0] error {time.monotonic()}\n" * 1000)
+            say("".join(f"read[0] error {time.monotonic_ns()}\n" for _ in range(1000)))
         if happens_once("xid", 0, batch):
             with open(SIMULATION["kernel_log"], "a") as log:
                 log.write(("" if log.name == "/dev/kmsg" else "4,99,0,-;") + BURN["xid"]["line"] + "\n")
@@ -87,6 +87,7 @@ def main():
     say("".join(f"GPU {gpu}: {SIMULATION['name']} (UUID: GPU-simulated-{gpu})\n" for gpu in range(gpus)))
     if "refuses" in BURN:
         say(BURN["refuses"] + "\n")
+        time.sleep(BURN.get("then_loops_for", 0))
         return 123
     (STATE / "burning").write_text(str(os.getpid()))
     faulty = burn(seconds, gpus)

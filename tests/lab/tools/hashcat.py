@@ -15,6 +15,7 @@ if "refuses" in BURN:
     print(BURN["refuses"])
     sys.exit(255)
 time.sleep(BURN.get("compile_seconds", 0))
+print(json.dumps({"status": 2, "progress": [0, 10**17], "devices": []}), flush=True)  # tuning
 began, seconds, number = time.time(), int(sys.argv[sys.argv.index("--runtime") + 1]), 0
 BURNING.touch()
 while BURNING.exists():

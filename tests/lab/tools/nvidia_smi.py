@@ -78,6 +78,8 @@ def main():
     if "failure" in SMI:
         print(SMI["failure"])
         return 9
+    if sys.argv[1] == "-q" and SMI.get("no_report"):
+        return 255
     if sys.argv[1] == "-q":
         print("==============NVSMI LOG==============", *map(report, range(SIMULATION["gpus"])), sep="\n")
         return 0
