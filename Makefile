@@ -25,7 +25,7 @@ lint: .venv/.dev
 	ANSIBLE_COLLECTIONS_PATH=playbooks/collections ansible-lint --offline
 
 pytest: .venv/.dev
-	pytest --numprocesses 3 --dist worksteal
+	pytest --numprocesses 4 --dist worksteal
 
 molecule: .venv/.dev
 	$(LAB) molecule test

@@ -15,13 +15,12 @@ description:
     Needs no cluster, and fails unless the verdict is a pass.
   - Returns the fields of the result that docs/result.md describes.
 extends_documentation_fragment:
+  - gpuproof.core.attributes
   - gpuproof.core.settings.gpu_analyze
 attributes:
   check_mode:
-    description: Can run in check mode.
     support: full
   diff_mode:
-    description: Shows what it changes in diff mode.
     support: none
 """
 

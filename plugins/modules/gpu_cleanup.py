@@ -17,14 +17,13 @@ description:
 requirements:
   - kubernetes >= 28.1.0, except 36.0.0
 extends_documentation_fragment:
+  - gpuproof.core.attributes
   - gpuproof.core.settings.gpu_cleanup
   - kubernetes.core.k8s_auth_options
 attributes:
   check_mode:
-    description: Can run in check mode.
     support: full
   diff_mode:
-    description: Shows what it changes in diff mode.
     support: none
 """
 

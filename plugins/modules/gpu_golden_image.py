@@ -14,13 +14,12 @@ description:
   - Writes a Containerfile that boots a stock disk once, without a GPU, has gpuproof's own set-up install the driver and
     the load tool, and packs the disk as a container disk. Builds nothing itself, and needs no cluster.
 extends_documentation_fragment:
+  - gpuproof.core.attributes
   - gpuproof.core.settings.gpu_golden_image
 attributes:
   check_mode:
-    description: Can run in check mode.
     support: full
   diff_mode:
-    description: Shows what it changes in diff mode.
     support: none
 """
 

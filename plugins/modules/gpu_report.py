@@ -13,12 +13,12 @@ author:
 description:
   - A step of the gpu_compute role, and not meant for other use.
   - Writes C(result.json), sets the fact and the statistic C(gpu_compute_result), and prints the summary.
+extends_documentation_fragment:
+  - gpuproof.core.attributes
 attributes:
   check_mode:
-    description: Can run in check mode.
     support: full
   diff_mode:
-    description: Shows what it changes in diff mode.
     support: none
 options:
   kind:

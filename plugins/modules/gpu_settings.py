@@ -13,12 +13,12 @@ author:
 description:
   - A step of the gpu_compute role, and not meant for other use.
   - Replaces the previous C(result.json) with an inconclusive one, then checks the C(gpu_*) variables.
+extends_documentation_fragment:
+  - gpuproof.core.attributes
 attributes:
   check_mode:
-    description: Can run in check mode.
     support: full
   diff_mode:
-    description: Shows what it changes in diff mode.
     support: none
 options:
   kind:

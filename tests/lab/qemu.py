@@ -30,6 +30,8 @@ _FILES = {
         "[Service]\nExecStart=journalctl --follow --lines=all --identifier=gpuproof\nStandardOutput=append:/dev/ttyS1\n"
     ),
 }
+# Emulation is slow, so the guest is spared what it can do without.
+KERNEL_ARGUMENTS = "root=/dev/vda rw console=ttyS0 mitigations=off modprobe.blacklist=kvm_amd,kvm_intel"
 _ENVIRONMENT = {**os.environ, "PATH": f"{os.environ['PATH']}:/usr/sbin:/sbin"}
 
 
@@ -83,8 +85,8 @@ class QemuGuest:
         self.serial_port.touch()
         command = [
             *("qemu-system-x86_64", "-accel", "tcg", "-nic", "none", "-nodefaults", "-display", "none"),
-            *("-m", "1024", "-smp", "2", "-device", "virtio-rng-pci", "-smbios", f"type=1,serial={serial}"),
-            *("-kernel", image / "vmlinuz", "-initrd", image / "initrd", "-append", "root=/dev/vda rw console=ttyS0"),
+            *("-m", "1024", "-smp", "1", "-device", "virtio-rng-pci", "-smbios", f"type=1,serial={serial}"),
+            *("-kernel", image / "vmlinuz", "-initrd", image / "initrd", "-append", KERNEL_ARGUMENTS),
             *("-drive", f"file={image}/disk.raw,format=raw,if=virtio,snapshot=on"),
             *("-drive", f"file={root}/seed.iso,format=raw,if=virtio,readonly=on"),
             *("-drive", f"file={root}/tools.iso,format=raw,if=virtio,readonly=on"),

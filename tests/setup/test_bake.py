@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests import product
-from tests.lab.qemu import image_folder
+from tests.lab.qemu import KERNEL_ARGUMENTS, image_folder
 
 pytestmark = pytest.mark.setup
 
@@ -21,7 +21,7 @@ def test_the_baked_disk_has_the_set_up_and_no_trace_of_the_run(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     image = image_folder()
-    boot = ["-kernel", image / "vmlinuz", "-initrd", image / "initrd", "-append", "root=/dev/vda rw console=ttyS0"]
+    boot = ["-kernel", image / "vmlinuz", "-initrd", image / "initrd", "-append", KERNEL_ARGUMENTS]
     bake = ["sh", tmp_path / "bake.sh", image / "disk.raw", tmp_path / "golden.qcow2", "-accel", "tcg", "-nic", "none"]
 
     subprocess.run([*bake, *boot], check=True, timeout=900)

@@ -44,7 +44,7 @@ def test_a_killed_tool_a_planted_xid_and_a_reboot_each_reach_the_verdict(lab, us
     troubles = {"xid": {"after": 1, "line": xid}, "killed": {"after": 2}, "reboots": {"after": 3}}
     lab.play(guest={"burn": {"batch_seconds": 2, **troubles}})
 
-    played = user.play("gpu_stress", image=IMAGE, duration=40, timeouts="silence=600")
+    played = user.play("gpu_stress", image=IMAGE, duration=30, timeouts="silence=600")
 
     assert (played.result["verdict"], played.result["run"]["state"]) == ("fail", "finished")
     assert {"xid-hardware", "guest-restarted", "tool-crashed"} <= set(ids(played.result))

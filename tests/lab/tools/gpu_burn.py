@@ -70,8 +70,9 @@ def burn(seconds, gpus):
         while applies("floods", 0, batch) and time.monotonic() - began < seconds:
             say("".join(f"read[0] error {time.monotonic_ns()}\n" for _ in range(1000)))
         if happens_once("xid", 0, batch):
-            with open(SIMULATION["kernel_log"], "a") as log:
-                log.write(("" if log.name == "/dev/kmsg" else "4,99,0,-;") + BURN["xid"]["line"] + "\n")
+            log = SIMULATION["kernel_log"]  # the real one adds the prefix itself, and cannot seek
+            line = ("" if log == "/dev/kmsg" else "4,99,0,-;") + BURN["xid"]["line"] + "\n"
+            os.write(os.open(log, os.O_WRONLY | os.O_APPEND), line.encode())
         percent = 100 * (time.monotonic() - began) / seconds
         progress(percent, counts, errors)
         if percent >= next_summary:
