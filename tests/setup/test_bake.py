@@ -36,4 +36,4 @@ def test_the_baked_disk_has_the_set_up_and_no_trace_of_the_run(tmp_path):
     assert "gpuproof" not in listing("/etc")
     assert "gpuproof-agent.service" not in listing("/etc/systemd/system/multi-user.target.wants")
     with (tmp_path / "golden.raw").open("rb") as disk:
-        assert not any(b"# hunter2" in block for block in iter(lambda: disk.read(1 << 26), b""))
+        assert b"# hunter2" not in disk.read(2 << 30)  # the file system's size

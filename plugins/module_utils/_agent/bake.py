@@ -21,6 +21,7 @@ def seal(config: Config) -> None:
     if not shutil.which("nvidia-smi") or not load.find_program(config):
         raise SetupError(f"the image lacks nvidia-smi or {config.tool}")
     shell.run("systemctl", "disable", UNIT)
+    shell.attempt("cloud-init", "status", "--wait")  # or it could write its files again
     shell.run("cloud-init", "clean", "--logs")
     for folder in ("/etc/gpuproof", DOWNLOADS):
         shutil.rmtree(shell.path(folder), ignore_errors=True)

@@ -32,18 +32,19 @@ _BAKE = f"""\
 set -eu
 stock=$1 golden=$2
 shift 2
-qemu-img convert -O qcow2 "$stock" "$golden.work"
-qemu-img resize "$golden.work" 20G
+# Raw, because qcow2 discards only whole clusters, and would keep small deleted files and their secrets.
+qemu-img convert -O raw "$stock" "$golden.work"
+qemu-img resize -f raw "$golden.work" 20G
 timeout 6h qemu-system-x86_64 -nodefaults -display none -m 4096 -smp "$(nproc)" -device virtio-rng-pci \\
   -smbios type=1,serial={_SERIAL} -serial stdio \\
-  -drive "file=$golden.work,format=qcow2,if=virtio,discard=unmap" \\
+  -drive "file=$golden.work,format=raw,if=virtio,discard=unmap" \\
   -drive "driver=vvfat,dir=$(dirname "$0")/seed,label=cidata,if=virtio,readonly=on" \\
   "$@" </dev/null | tee "$golden.log" | grep -a --line-buffered -o '"source":.*"' || true
 if ! grep -aq '{BAKED}' "$golden.log"; then
   echo "The set-up did not finish. The lines above say why, and $golden.log has the whole console." >&2
   exit 1
 fi
-qemu-img convert -c -O qcow2 "$golden.work" "$golden"
+qemu-img convert -c -f raw -O qcow2 "$golden.work" "$golden"
 rm "$golden.work"
 """
 
