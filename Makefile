@@ -31,7 +31,7 @@ molecule: .venv/.dev
 	$(LAB) molecule test
 
 test-vm: .venv/.dev  ## Boot the rendered user data in a real VM; see docs/contributing.md
-	pytest -m vm --numprocesses 2 tests/vm
+	pytest -m vm tests/vm
 
 test-setup: .venv/.dev  ## Really run the guest's set-up in chroots, as root, and bake an image
 	pytest -m setup tests/setup

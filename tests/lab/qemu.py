@@ -85,7 +85,7 @@ class QemuGuest:
         self.serial_port.touch()
         command = [
             *("qemu-system-x86_64", "-accel", "tcg", "-nic", "none", "-nodefaults", "-display", "none"),
-            *("-m", "1024", "-smp", "1", "-device", "virtio-rng-pci", "-smbios", f"type=1,serial={serial}"),
+            *("-m", "1024", "-smp", "2", "-device", "virtio-rng-pci", "-smbios", f"type=1,serial={serial}"),
             *("-kernel", image / "vmlinuz", "-initrd", image / "initrd", "-append", KERNEL_ARGUMENTS),
             *("-drive", f"file={image}/disk.raw,format=raw,if=virtio,snapshot=on"),
             *("-drive", f"file={root}/seed.iso,format=raw,if=virtio,readonly=on"),

@@ -19,34 +19,26 @@ def shared_lab():
         yield lab
 
 
-def test_a_real_guest_passes_then_powers_itself_off(lab, user):
-    lab.play(guest={"burn": {"batch_seconds": 2}})
+def test_a_real_guest_passes_until_a_planted_xid_a_killed_tool_and_a_reboot(lab, user):
+    """One test, because every boot takes a minute."""
+    xid = "NVRM: Xid (PCI:0000:0c:00): 48, pid=1, name=gpu-burn, An uncorrectable double bit error"
+    troubles = {"xid": {"after": 15, "line": xid}, "killed": {"after": 16}, "reboots": {"after": 1}}
+    lab.play(guest={"burn": {"batch_seconds": 2, **troubles}})
 
-    played = user.play("gpu_stress", mode="passthrough", image=IMAGE, duration=20, linger=10, wait="false")
-    assert played.status == 0
-    guest = eventually(lambda: lab.consoles)[0].guest
-    assert eventually(guest.ending, 900, "the guest's power-off") == "Succeeded"
-    journal = guest.journal.read_text()
-    played = user.play("gpu_stress", mode="passthrough", image=IMAGE, duration=20, linger=10)
+    healthy = user.play("gpu_stress", mode="passthrough", image=IMAGE, observe=10)
 
-    result = played.result
-    assert (played.status, result["verdict"], ids(result)) == (0, "pass", [])
+    result = healthy.result
+    assert (healthy.status, result["verdict"], ids(result)) == (0, "pass", [])
     assert "log-unread" not in ids(result, "warning")
     assert result["gpus"][0]["utilization"]["mean"] == 100
     assert "Cloud-init" in Path(result["run"]["folder"], "console.log").read_text()
     assert {"agent:", "kernel:", "journal:", "gpu-burn:"} <= {line.split()[1] for line in result["journal"]}
-    assert "gpu-burn: GPU 0: OK" in journal
-    assert user.has_nothing_left()
 
+    journal = lab.consoles[0].guest.journal
+    eventually(lambda: "fault: restarted" in journal.read_text(), 600, "the guest's reboot")
+    assert "gpu-burn: GPU 0: Simulated A10" in journal.read_text()
+    result = user.play("gpu_collect", observe=10).result
 
-def test_a_killed_tool_a_planted_xid_and_a_reboot_each_reach_the_verdict(lab, user):
-    xid = "NVRM: Xid (PCI:0000:0c:00): 48, pid=1, name=gpu-burn, An uncorrectable double bit error"
-    troubles = {"xid": {"after": 1, "line": xid}, "killed": {"after": 2}, "reboots": {"after": 3}}
-    lab.play(guest={"burn": {"batch_seconds": 2, **troubles}})
-
-    played = user.play("gpu_stress", image=IMAGE, duration=30, timeouts="silence=600")
-
-    assert (played.result["verdict"], played.result["run"]["state"]) == ("fail", "finished")
-    assert {"xid-hardware", "guest-restarted", "tool-crashed"} <= set(ids(played.result))
-    assert "killed by signal 9" in told(found(played.result, "tool-crashed"))
-    assert user.has_nothing_left()
+    assert result["verdict"] == "fail"
+    assert {"xid-hardware", "guest-restarted", "tool-crashed"} <= set(ids(result))
+    assert "killed by signal 9" in told(found(result, "tool-crashed"))

@@ -65,7 +65,7 @@ def burn(seconds, gpus):
                 faulty.add(gpu)
         if happens_once("killed", 0, batch):
             os.kill(os.getpid(), signal.SIGKILL)
-        if happens_once("reboots", 0, batch):
+        if (STATE / "killed").exists() and happens_once("reboots", 0, batch):
             os.system("systemctl reboot")
         while applies("floods", 0, batch) and time.monotonic() - began < seconds:
             say("".join(f"read[0] error {time.monotonic_ns()}\n" for _ in range(1000)))
