@@ -8,7 +8,7 @@ from typing import NamedTuple
 # A child inherits its parent's peak memory, so a small process stands between us and the command.
 _MEASURE = """
 import resource, subprocess, sys
-code = subprocess.call(sys.argv[1], shell=True, stdout=subprocess.DEVNULL)
+code = subprocess.call(sys.argv[1], shell=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 print(code, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 

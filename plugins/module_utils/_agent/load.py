@@ -26,6 +26,7 @@ OVERRUN_SECONDS = 600
 FRUITLESS_TRIES = 3
 PROGRESS_LOG_SECONDS = 60
 _CHUNK = 16384
+_FLOOD_LINES = 100  # in one chunk, other than progress records
 
 
 def find_program(config: Config) -> str | None:
@@ -113,14 +114,15 @@ class Invocation:
             if exited:
                 commands.stop(process)  # orphaned workers would hold the pipe open, and the GPUs
             chunk = os.read(pipe, _CHUNK) if select.select([pipe], [], [], 0.25)[0] else b""
-            self._take(chunk.decode(errors="replace"))
+            messages = self._take(chunk.decode(errors="replace"))
             if exited and not chunk:
                 break
             if len(chunk) in (0, _CHUNK) and not exited:
-                time.sleep(0.1)  # a full pipe holds a flooding tool back
+                time.sleep(0.5 if messages > _FLOOD_LINES else 0.1)  # a full pipe holds a flooding tool back
         return False
 
-    def _take(self, text: str) -> None:
+    def _take(self, text: str) -> int:
+        """Return how many of its lines were messages."""
         reporter, reader, name = self._reporter, self.reader, self._config.tool
         reading = reader.feed(text)
         with reporter.lock:
@@ -141,6 +143,7 @@ class Invocation:
         if reading.batches and now >= self._log_progress_at:
             self._log_progress_at = now + PROGRESS_LOG_SECONDS
             reporter.say(name, reader.progress)
+        return len(reading.messages)
 
     def _conclude(self, status: int | None, overran: bool) -> bool:
         if self.reader.not_a_gpu:
