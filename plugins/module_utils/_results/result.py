@@ -16,8 +16,8 @@ SCHEMA = 1
 # A run's state. Without a VM it is NOT_STARTED; a failed start is ABORTED, like an agent that gave up.
 NOT_STARTED, STARTING, RUNNING, FINISHED, ABORTED = "not-started", "starting", "running", "finished", "aborted"
 
-_SETTINGS = ("mode", "device_name", "tool", "precision", "count", "duration", "cycles")
-_RUN_FIELDS = ("id", "name", "namespace", "owner", "node", *_SETTINGS, "started", "ended", "load_seconds", "folder")
+RUN_SETTINGS = ("mode", "device_name", "tool", "precision", "count", "duration", "cycles")
+_RUN_FIELDS = ("id", "name", "namespace", "owner", "node", *RUN_SETTINGS, "started", "ended", "load_seconds", "folder")
 
 
 def document(kind: str, findings: Iterable[Finding], proven: bool = False, **parts: Any) -> Object:
@@ -38,7 +38,7 @@ def document(kind: str, findings: Iterable[Finding], proven: bool = False, **par
 
 
 def run_fields(run: Run, vm: Object) -> Object:
-    settings = {name: run.settings[name] for name in _SETTINGS}
+    settings = {name: run.settings[name] for name in RUN_SETTINGS}
     started = dig(vm, "metadata", "creationTimestamp")
     return {
         "id": run.id,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from .._agent import summary as agent
-from .._agent.summary import Summary
+from .._agent.summary import LOAD, SETUP, Summary
 from .._data import dig, timestamp
 from .._findings.model import Finding, errors, finding
 from .._manifests.run import FIRST_VMI, Run
@@ -16,7 +16,6 @@ from .result import ABORTED, FINISHED, RUNNING, STARTING
 from .sighting import BOOT, Sighting
 from .transcript import Transcript
 
-SETUP, LOAD = "setup", "load"
 _FIRST_INSTANCE_SECONDS = 120
 
 
@@ -39,7 +38,7 @@ def assess(
     summary = summaries[-1] if summaries else None
     findings = judge(run, summaries, limits)
     gaps = missing_proof(run, summary, first_seen, observe)
-    stage = LOAD if summary and summary.stage != agent.SETUP else SETUP
+    stage = LOAD if summary and summary.stage != SETUP else SETUP
     if summary and summary.final:  # whatever has happened to the VM since does not change what it did
         state = FINISHED if summary.stage == agent.FINISHED else ABORTED
         return Standing(state, stage, "", findings, gaps, settled=True, spent=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
-from .._agent.summary import Summary
+from .._agent.summary import LOAD, SETUP, Summary
 from .._agent.text import plain
 from .._cluster import kinds
 from .._cluster.client import Cluster, tolerating
@@ -14,7 +14,7 @@ from .._findings.model import Stop, errors, finding, ordered, softened
 from .._manifests.run import OURS, Run, trespass
 from .._report import text
 from .._report.folder import RESULT, write_json
-from .._results.standing import LOAD, SETUP, Standing
+from .._results.standing import Standing
 from .._settings.table import Settings
 from .edge import findings_of
 from .follow import Follower

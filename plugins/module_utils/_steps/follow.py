@@ -6,7 +6,7 @@ import contextlib
 import time
 from collections.abc import Callable
 
-from .._agent.summary import REBOOTING, Summary
+from .._agent.summary import LOAD, REBOOTING, SETUP, Summary
 from .._cluster import kinds, sightings
 from .._cluster.client import ApiError, Cluster
 from .._cluster.console import ConsoleError, ConsoleLog
@@ -16,7 +16,7 @@ from .._manifests.run import FIRST_VMI, Run
 from .._report.folder import RunFolder, write_json
 from .._results import result, standing
 from .._results.sighting import CREATE, Sighting
-from .._results.standing import LOAD, SETUP, Standing
+from .._results.standing import Standing
 from .._results.transcript import Transcript
 from .._settings.table import Settings
 

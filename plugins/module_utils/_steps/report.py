@@ -10,7 +10,7 @@ from .._data import Object, dig
 from .._findings.model import PASS, Finding, finding
 from .._results import result
 
-_ASKED_FOR = ("name", "namespace", "mode", "device_name", "tool", "precision", "count", "duration", "cycles")
+_ASKED_FOR = ("name", "namespace", *result.RUN_SETTINGS)
 # For each kind of result, the one step whose pass is proof.
 DECIDING_STEP = {"stress": "collect", "preflight": "preflight", "analysis": "analyze"}
 # The other kinds of work have no verdict, and leave result.json alone.
