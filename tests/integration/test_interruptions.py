@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import found, ids, told
+from tests.helpers import A10_12Q, found, ids, told
 from tests.lab import processes
 from tests.lab.processes import eventually
 from tests.lab.proxy import FlakyProxy
@@ -203,3 +203,10 @@ def test_a_timed_run_that_hung_long_ago_is_named_and_can_be_replaced(lab, user):
 
     assert ids(user.collect(finish=False)) == ["guest-went-silent"]
     assert user.launch(duration=600, replace=True)["run"]["id"] != hung
+
+
+def test_an_endless_run_that_can_never_be_proven_is_not_waited_for_endlessly(lab, user):
+    lab.play(guest={"smi": {"no_report": True}})
+    result = user.stress(mode="vgpu", device_name=A10_12Q, thresholds={"first_batch_seconds": 3})
+    assert (result["verdict"], ids(result)) == ("inconclusive", ["evidence-incomplete"])
+    assert "licence could not be read" in told(result["findings"][0])

@@ -15,6 +15,7 @@ from .judge import judge, missing_proof
 from .result import ABORTED, FINISHED, RUNNING, STARTING
 from .sighting import BOOT, Sighting
 from .transcript import Transcript
+from .work import ENOUGH_BATCHES
 
 _FIRST_INSTANCE_SECONDS = 120
 
@@ -61,6 +62,9 @@ def assess(
     if seen.phase != "Running":
         gaps.append(f"the VM's phase is {seen.phase}")
     judged = run.endless and (not gaps or (bool(errors(findings)) and summary.load_seconds >= observe))
+    # A gap that outlasts the slowest batches, such as a licence that cannot be read, is not going to close.
+    watched = summary.load_seconds - first_seen.load_seconds if first_seen else 0
+    judged |= run.endless and watched > observe + ENOUGH_BATCHES * limits.first_batch_seconds
     return Standing(RUNNING if stage == LOAD else STARTING, stage, summary.activity, findings, gaps, settled=judged)
 
 
