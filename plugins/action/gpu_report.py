@@ -11,7 +11,7 @@ from ..module_utils._agent.text import plain
 from ..module_utils._data import Object, dig
 from ..module_utils._findings.model import PASS, Stop, errors
 from ..module_utils._report import text
-from ..module_utils._report.folder import RESULT, write_json
+from ..module_utils._report.folder import save_result, write_json
 from ..module_utils._report.text import Line
 from ..module_utils._steps import report
 from ..plugin_utils._action import ControllerAction
@@ -32,8 +32,10 @@ class ActionModule(ControllerAction):
         document = report.join(kind, steps, self._task.check_mode)
         result_file, folder = dig(steps, "settings", "result_file"), document["run"]["folder"]
         try:
-            for path in filter(None, [folder and Path(folder, RESULT), result_file and Path(result_file)]):
-                write_json(path, document)
+            if folder:
+                save_result(Path(folder), document)
+            if result_file:
+                write_json(Path(result_file), document)
         except Stop as stop:
             document = report.join(kind, {**steps, "report": {"findings": stop.findings}}, self._task.check_mode)
             result_file = None

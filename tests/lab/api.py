@@ -5,7 +5,11 @@ import threading
 import requests
 
 _GROUPS = {
-    "v1": "Namespace Node Pod Secret Event ResourceQuota LimitRange PersistentVolume PersistentVolumeClaim",
+    "v1": "Namespace Node Pod Secret ConfigMap Service Event ResourceQuota LimitRange PersistentVolume "
+    "PersistentVolumeClaim",
+    "apps/v1": "DaemonSet Deployment",
+    "node.k8s.io/v1": "RuntimeClass",
+    "monitoring.coreos.com/v1": "ServiceMonitor PrometheusRule",
     "kubevirt.io/v1": "KubeVirt VirtualMachine VirtualMachineInstance",
     "cdi.kubevirt.io/v1beta1": "CDI DataVolume DataSource",
     "nvidia.com/v1": "ClusterPolicy",

@@ -19,7 +19,7 @@ USERS = {"admin": "system:masters", "colleague": "system:masters", "editor": "ed
 class ControlPlane:
     def __init__(self, folder):
         self.folder = folder
-        self.bin = binaries.bin_folder()
+        self.bin = binaries.bin_folder(*binaries.CONTROL_PLANE)
         self.certificate, self.key = _make_certificate(folder)
         self.tokens = {user: secrets.token_hex(16) for user in USERS}
         self._client_port, self._peer_port, self._port = processes.free_ports(3)

@@ -12,7 +12,7 @@ from tools.generate import GENERATED
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"mode": "sriov"}, 'gpu_mode must be one of passthrough, vgpu, not "sriov".'),
+        ({"mode": "sriov"}, 'gpu_mode must be one of passthrough, vgpu, container, host, not "sriov".'),
         ({"count": "0"}, 'gpu_count must be a whole number from 1 to 16, not "0".'),
         ({"count": "1.5"}, "gpu_count must be a whole number"),
         ({"count": True}, "gpu_count must be a whole number"),

@@ -33,6 +33,7 @@ class Config:
     tool: str = "gpu-burn"
     gpu_count: int = 1
     precision: str = "single"
+    profile: str = "mixed"
     memory_percent: int = 90
     duration: int = 0
     cycles: int = 1
@@ -42,6 +43,9 @@ class Config:
     # Seconds to keep repeating the last summary. None repeats it for ever.
     linger: float | None = 0
 
+    # Where to serve Prometheus metrics. With no port, the agent listens on nothing.
+    metrics_address: str = "0.0.0.0"
+    metrics_port: int | None = None
     setup: Setup = field(default_factory=Setup)
     # Set the guest up, without a GPU, and leave its disk fit to be a golden image.
     bake: bool = False

@@ -66,6 +66,7 @@ class Gpu:
     bus_id: str = ""
     virtualization: str = ""
     license: str = ""
+    compute_path: str = ""  # what the built-in burner multiplies with: "cublas" or "kernels"
 
     # From the load tool. A batch is the unit in which it reports work and compares results.
     work: int = 0
@@ -110,6 +111,7 @@ class Fault:
 class Summary:
     stage: str = SETUP
     activity: str = ""
+    boot: int = 1  # each planned restart of the VM begins a summary of its own
     start_ids: list[str] = field(default_factory=list)
     elapsed: float = 0
     milestones: dict[str, float] = field(default_factory=dict)

@@ -19,6 +19,7 @@ FALLBACK_NAMESPACE = "gpuproof"
 TIMEOUT = (5, 30)  # to connect, to read
 PAGE = 500
 RETRY_PAUSES = (0.5, 1, 2)
+_MERGE_PATCH = "application/merge-patch+json"
 _METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 
 
@@ -102,10 +103,16 @@ class Cluster:
         return self._json("post", kind.path(dig(body, "metadata", "namespace")), query, body)
 
     def annotate(self, kind: Kind, item: Object, annotations: dict[str, str]) -> None:
+        self.patch(kind, item, {"metadata": {"annotations": annotations}})
+
+    def patch(self, kind: Kind, item: Object, changes: Object, dry_run: bool = False, subresource: str = "") -> Object:
+        """Merge changes into exactly this object, and never into a newer one of its name."""
         metadata = item["metadata"]
-        patch = {"metadata": {"uid": metadata["uid"], "annotations": annotations}}
-        path = kind.path(metadata["namespace"], metadata["name"])
-        self._request("patch", path, body=patch, content_type="application/merge-patch+json")
+        body = {**changes, "metadata": {**changes.get("metadata", {}), "uid": metadata["uid"]}}
+        path = kind.path(metadata.get("namespace"), metadata["name"]) + f"/{subresource}" * bool(subresource)
+        query = {"fieldValidation": "Strict", "fieldManager": "gpuproof", **({"dryRun": "All"} if dry_run else {})}
+        answer: Object = json.loads(self._request("patch", path, query, body, content_type=_MERGE_PATCH))
+        return answer
 
     def delete(self, kind: Kind, item: Object, dry_run: bool = False) -> None:
         """Delete exactly this object, and never a newer one of its name."""

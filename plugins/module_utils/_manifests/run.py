@@ -12,8 +12,9 @@ from typing import Any
 
 from .._data import Object, dig, labels_of, name_of
 from .._findings.model import Finding, finding
+from .._settings.limits import Thresholds
 from .._settings.specs import DEFINING_SETTINGS, SECRET_SETTINGS
-from .._settings.table import Settings, Thresholds
+from .._settings.table import Settings
 
 MANAGED_BY = "app.kubernetes.io/managed-by"
 OURS = f"{MANAGED_BY}=gpuproof"

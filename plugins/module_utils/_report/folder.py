@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from .._agent.history import COLUMNS, History
+from .._agent.summary import Summary
 from .._agent.text import plain
 from .._data import Object
 from .._findings.model import Stop, finding
@@ -27,27 +28,27 @@ class RunFolder:
     def __init__(self, results_dir: str, run: Run) -> None:
         self.path = Path(results_dir).absolute() / f"{run.name}-{run.id}"
         self._run = run
-        self._console = self.path / "console.log"
 
-    def console_lines(self) -> Iterator[str]:
+    def console_lines(self, boot: int = 1) -> Iterator[str]:
         """All that this and earlier collections have saved."""
-        if self._console.exists():
-            with self._console.open(encoding="utf-8", errors="replace", newline="\n") as file:
+        if self._console(boot).exists():
+            with self._console(boot).open(encoding="utf-8", errors="replace", newline="\n") as file:
                 yield from (line.removesuffix("\n") for line in file)
 
-    def add_console_lines(self, lines: Iterable[str]) -> None:
+    def add_console_lines(self, lines: Iterable[str], boot: int = 1) -> None:
         """Saved as they come, so that a killed playbook or a rotated log loses nothing."""
-        with _writing(self._console), self._console.open("a", encoding="utf-8") as file:
+        with _writing(self._console(boot)), self._console(boot).open("a", encoding="utf-8") as file:
             file.writelines(line + "\n" for line in lines)
 
     def export(self, csv_header: str) -> Object:
         """Write nvidia-smi.csv and journal.log from the console log, and return their ends as facts."""
         rows: deque[str] = deque(maxlen=CSV_ROWS_IN_FACTS)
         lines: deque[str] = deque(maxlen=JOURNAL_LINES_IN_FACTS)
+        console = (line for boot in range(1, self._run.settings["restarts"] + 2) for line in self.console_lines(boot))
         header = plain(csv_header, 2000) + "\n" if csv_header else ""
         with replacing(self.path / "nvidia-smi.csv") as csv, replacing(self.path / "journal.log") as journal:
             csv.write(header)
-            for logged, record in distinct_records(self.console_lines(), self._run.id, ("sample", "log")):
+            for logged, record in distinct_records(console, self._run.id, ("sample", "log")):
                 payload = record.payload
                 if record.kind == "sample":
                     rows.append(plain(str(payload.get("row")), 500) + "\n")
@@ -57,7 +58,11 @@ class RunFolder:
                     journal.write(lines[-1] + "\n")
         return {"nvidia_smi_csv": header + "".join(rows), "journal": list(lines)}
 
-    def save_history(self, history: History) -> None:
+    def save_timeline(self, boots: list[tuple[Summary, History | None]]) -> None:
+        """`boots` has the newest summary and history of each boot, in order."""
+        history = boots[-1][1]
+        if not history:
+            return
         gpus = sorted({int(key.split()[0]) for key in history.series})
         with replacing(self.path / "history.csv") as file:
             print("seconds", "gpu", *COLUMNS, sep=",", file=file)
@@ -71,6 +76,13 @@ class RunFolder:
     def save_text(self, name: str, text: str) -> None:
         with replacing(self.path / name) as file:
             file.write(text)
+
+    def _console(self, boot: int) -> Path:
+        return self.path / ("console.log" if boot == 1 else f"console-boot-{boot}.log")
+
+
+def save_result(folder: Path, document: Object) -> None:
+    write_json(folder / RESULT, document)
 
 
 def write_json(path: Path, data: Any) -> None:

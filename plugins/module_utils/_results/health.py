@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from .._agent.summary import Gpu
 from .._findings.model import Finding, finding
-from .._settings.table import Thresholds
+from .._settings.limits import Thresholds
 from .subjects import about_gpu
 
 # In a short run, one or two low samples would otherwise be a large share.

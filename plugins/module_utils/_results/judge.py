@@ -5,7 +5,7 @@ from __future__ import annotations
 from .._agent.summary import FINISHED, LOAD, Summary
 from .._findings.model import Finding, finding
 from .._manifests.run import Run
-from .._settings.table import Thresholds
+from .._settings.limits import Thresholds
 from .faults import judge_faults
 from .health import judge_health, not_measured
 from .work import ENOUGH_BATCHES, judge_work

@@ -16,7 +16,19 @@ SCHEMA = 1
 # A run's state. Without a VM it is NOT_STARTED; a failed start is ABORTED, like an agent that gave up.
 NOT_STARTED, STARTING, RUNNING, FINISHED, ABORTED = "not-started", "starting", "running", "finished", "aborted"
 
-RUN_SETTINGS = ("mode", "device_name", "tool", "precision", "count", "duration", "cycles")
+RUN_SETTINGS = (
+    "mode",
+    "device_name",
+    "tool",
+    "precision",
+    "profile",
+    "memory_percent",
+    "count",
+    "duration",
+    "cycles",
+    "restarts",
+)
+BANDWIDTHS = ("memory_bandwidth", "pcie_to_gpu", "pcie_from_gpu")
 _RUN_FIELDS = ("id", "name", "namespace", "owner", "node", *RUN_SETTINGS, "started", "ended", "load_seconds", "folder")
 
 
@@ -33,7 +45,8 @@ def document(kind: str, findings: Iterable[Finding], proven: bool = False, **par
         "nvidia_smi_csv": parts.get("nvidia_smi_csv", ""),
         "journal": parts.get("journal", []),
         "timings": parts.get("timings", {}),
-        "inventory": parts.get("inventory", []),
+        **{name: parts.get(name, []) for name in ("inventory", "boots", "nodes", "isolation")},
+        "baseline": parts.get("baseline"),
     }
 
 
@@ -66,6 +79,8 @@ def _gpu_fields(gpu: Gpu, unit: str) -> Object:
         "batches": gpu.batches,
         "errors": gpu.wrong_results,
         "throughput": _spread(throughput(gpu), unit),
+        "compute_path": plain(gpu.compute_path) or None,
+        **{name: _spread(gauges.get(name), "GB/s") for name in BANDWIDTHS},
         "utilization": _spread(gauges.get("utilization"), "%"),
         "memory": _spread(gauges.get("memory"), "MiB"),
         "temperature": _spread(gauges.get("temperature"), "C"),

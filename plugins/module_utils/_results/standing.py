@@ -9,7 +9,7 @@ from .._agent.summary import LOAD, SETUP, Summary
 from .._data import dig, timestamp
 from .._findings.model import Finding, errors, finding
 from .._manifests.run import FIRST_VMI, Run
-from .._settings.table import Thresholds
+from .._settings.limits import Thresholds
 from . import start
 from .judge import judge, missing_proof
 from .result import ABORTED, FINISHED, RUNNING, STARTING

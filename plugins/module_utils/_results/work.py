@@ -6,7 +6,7 @@ import statistics
 
 from .._agent.summary import Gauge, Gpu, Summary
 from .._findings.model import Finding
-from .._settings.table import Thresholds
+from .._settings.limits import Thresholds
 from .subjects import about_gpu
 
 # Fewer batches than this say nothing about what is usual for a GPU.

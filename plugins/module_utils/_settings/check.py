@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ipaddress
 import json
 import re
 from collections.abc import Callable, Mapping
@@ -11,9 +12,12 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from .._findings.model import Finding, Stop, finding
 from .._quantity import GIB, quantity
+from .limits import Thresholds, Timeouts
 from .specs import MODULE_SETTINGS, Declaration, declarations, option
-from .table import Settings, Thresholds, Timeouts
+from .table import Settings
 
+# Of a run or a fleet.
+ID = r"\d{8}-\d{6}-[0-9a-f]{4}"
 DISK_SOURCES = ("image", "disk_registry", "disk_url", "disk_pvc", "disk_datasource")
 
 _LABEL = r"[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?"
@@ -57,9 +61,16 @@ def _are_public_keys(keys: list[str]) -> bool:
     return all(_matches(r"(?:ssh|ecdsa|sk)-\S+ [A-Za-z0-9+/=]+(?: [^\n]*)?")(key.strip()) for key in keys)
 
 
+def _is_address(value: str) -> bool:
+    return bool(ipaddress.ip_address(value))  # its ValueError is a refusal too
+
+
 _FORMATS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "label": ("at most 63 lower-case letters, digits and inner dashes", _matches(_LABEL)),
     "name": ("a Kubernetes name: lower-case letters, digits, dashes and dots", _matches(_NAME)),
+    "names": ("a list of Kubernetes names", lambda names: all(map(_matches(_NAME), names))),
+    "id": ("an id such as 20270131-120000-1a2b", _matches(ID)),
+    "address": ("an IP address", _is_address),
     "reference": ("a Kubernetes name, or namespace/name", _matches(f"(?:{_LABEL}/)?{_NAME}")),
     "resource": ("an extended resource such as nvidia.com/GA102GL_A10", _matches(f"{_NAME}/{_WORD}")),
     "size": ("a size of at least 1Gi, with its unit, such as 16Gi", _is_size),

@@ -8,7 +8,8 @@ from dataclasses import fields
 from typing import Any
 
 from .._agent.text import without_credentials
-from .table import DEFINING, GUEST, Settings
+from .declare import DEFINING, GUEST
+from .table import Settings
 
 Declaration = Mapping[str, Any]
 
@@ -26,7 +27,7 @@ MODULE_SETTINGS = {
     "kubevirt_gpu_vm": [*_IDENTITY, *DEFINING_SETTINGS, "replace", "results_dir", "timeouts", "thresholds"],
     "gpu_collect": [*_IDENTITY, "results_dir", "observe", "timeouts", "thresholds"],
     "gpu_cleanup": [*_IDENTITY, "results_dir", "timeouts", "all", "all_owners"],
-    "gpu_analyze": ["logs", "thresholds", "allow_unlicensed"],
+    "gpu_analyze": ["logs", "results_dir", "thresholds", "allow_unlicensed"],
     "gpu_golden_image": ["build_dir", "mode", "tool", "disk_registry", *_SETUP],
 }
 
@@ -43,7 +44,7 @@ def option(declared: Declaration, with_default: bool = True) -> dict[str, Any]:
         # No defaults inside, so that a threshold that the user left alone can be told from one they set.
         return {"type": "dict", "options": {name: option(sub, False) for name, sub in declarations(kind).items()}}
     spec = {"type": kind, **{rule: declared[rule] for rule in ("choices", "elements") if rule in declared}}
-    if with_default and declared["default"] is not None:
+    if with_default and declared["default"] is not None and not declared.get("varies"):
         spec["default"] = declared["default"]
     return spec
 

@@ -9,77 +9,18 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-DAY = 86400
+from .cluster_setup import ClusterSetup
+from .declare import DAY, DISK, FLEET, GUEST, LOAD, POD, ROLE, RUN, VM, WATCH, seconds, setting
+from .limits import Thresholds, Timeouts
+
 STOCK_IMAGE = "quay.io/containerdisks/debian:13"
-
-# Sections, which decide the modules that take a setting.
-RUN = "The run"
-LOAD = "The load"
-VM = "The VM"
-DISK = "The disk"
-GUEST = "The guest"
-WATCH = "Waiting and judging"
-ROLE = "The role"
-# A change to any of these makes a different run.
-DEFINING = (LOAD, VM, DISK, GUEST)
-
-
-def setting(section: str, kind: str | type, default: Any, description: str, **rules: Any) -> Any:
-    """Declare a field. Rules: choices, elements, between (low, high), format (see check.py), secret."""
-    metadata = {"section": section, "kind": kind, "default": default, "description": description, **rules}
-    if isinstance(kind, type):
-        return field(default_factory=kind, metadata=metadata)
-    if isinstance(default, (list, dict)):
-        return field(default_factory=type(default), metadata=metadata)
-    return field(default=default, metadata=metadata)
-
-
-def _seconds(default: int, description: str, low: int = 1) -> Any:
-    return setting(WATCH, "int", default, description, between=(low, 30 * DAY))
-
-
-def _amount(default: int, description: str, high: int = 10**9) -> Any:
-    return setting(WATCH, "int", default, description, between=(0, high))
+STOCK_POD_IMAGE = "docker.io/library/python:3.13-slim"
+# For the kinds of run that cannot be endless.
+TIMED_DURATION = 600
 
 
 @dataclass(frozen=True)
-class Timeouts:
-    create: int = _seconds(120, "For KubeVirt to create the VM's instance and launcher pod.")
-    disk: int = _seconds(1800, "For the disk to be imported or cloned.")
-    schedule: int = _seconds(300, "For the launcher pod to get a node.")
-    start: int = _seconds(900, "For the node to pull the images and start the VM.")
-    boot: int = _seconds(600, "For the guest to send its first record.")
-    setup: int = _seconds(3600, "For the guest to be set up and start the load.")
-    silence: int = _seconds(180, "For a guest that has reported to report again.")
-    outage: int = _seconds(600, "For the API server to answer again while a run is followed.")
-    remove: int = _seconds(300, "For a deleted VM and its launcher pod to be gone.")
-
-
-@dataclass(frozen=True)
-class Thresholds:
-    first_batch_seconds: int = _seconds(600, "A GPU that completes no batch in this time did no work.")
-    stall_seconds: int = _seconds(30, "A pause between batches is a stall only if it is longer than this.")
-    stall_batches: int = setting(
-        WATCH, "int", 4, "A pause is a stall only if it is also longer than this many batches.", between=(2, 1000)
-    )
-    min_utilization: int = _amount(80, "A sample under this percentage counts as not busy.", 100)
-    busy_samples_percent: int = _amount(90, "The share of samples after warm-up that must be busy.", 100)
-    max_temperature: int = _amount(90, "The highest allowed GPU temperature, in degrees Celsius.", 200)
-    slowdown_seconds: int = _seconds(30, "A thermal, power-brake or hardware slowdown that lasts this long fails.")
-    max_corrected_ecc: int = _amount(100, "The allowed growth of corrected ECC errors. Uncorrected ones always fail.")
-    degraded_link_seconds: int = _seconds(30, "A PCIe link under its maximum for this long under load is reported.")
-    degraded_link_fails: bool = setting(
-        WATCH, "bool", False, "Whether such a link fails the run. Many slots are narrower than their card by design."
-    )
-    slower_percent: int = _amount(15, "How much slower than the median of its siblings a GPU may be.", 100)
-    min_throughput: int = _amount(
-        0, "The lowest allowed mean of each GPU, in Gflop/s (hashcat: MH/s). 0 sets no floor."
-    )
-    boot_to_load_seconds: int = _seconds(120, "A prepared image that takes longer from boot to load gets a warning.")
-
-
-@dataclass(frozen=True)
-class Settings:
+class Settings(ClusterSetup):
     name: str = setting(RUN, "str", "gpu-compute", "The name of the run and of its VM.", format="label")
     namespace: str | None = setting(
         RUN,
@@ -97,7 +38,11 @@ class Settings:
     )
 
     mode: str = setting(
-        LOAD, "str", "passthrough", "Whether the VM gets whole cards or vGPUs.", choices=["passthrough", "vgpu"]
+        LOAD,
+        "str",
+        "passthrough",
+        "Where the load runs: in a VM with whole cards or vGPUs, in a pod, or on hosts with no cluster.",
+        choices=["passthrough", "vgpu", "container", "host"],
     )
     device_name: str | None = setting(
         LOAD,
@@ -107,21 +52,47 @@ class Settings:
         "Preflight chooses it when exactly one fits the mode.",
         format="resource",
     )
-    count: int = setting(LOAD, "int", 1, "The number of GPUs in the VM.", between=(1, 16))
-    tool: str = setting(LOAD, "str", "gpu-burn", "The program that makes the load.", choices=["gpu-burn", "hashcat"])
+    count: int = setting(
+        LOAD, "int", 1, "The number of GPUs. A host's are all tested, and it must have this many.", between=(1, 16)
+    )
+    tool: str = setting(
+        LOAD,
+        "str",
+        "gpu-burn",
+        "The program that makes the load. `builtin` needs only the driver, and is the default of a pod without "
+        "`gpu_image`.",
+        choices=["gpu-burn", "hashcat", "builtin"],
+        varies=True,
+    )
     precision: str = setting(
         LOAD,
         "str",
         "single",
-        "The arithmetic. `half` is gpu-burn's tensor mode: the data stays FP32, and cuBLAS may multiply it in "
-        "FP16 on tensor cores. gpu-burn has no true FP16 mode.",
-        choices=["single", "double", "half"],
+        "The arithmetic. `tf32` and `bf16` need `builtin` and cuBLAS. `half` is true FP16 with `builtin`. With "
+        "gpu-burn it is the tensor mode: the data stays FP32, and cuBLAS may multiply it in FP16.",
+        choices=["single", "double", "half", "tf32", "bf16"],
+    )
+    profile: str = setting(
+        LOAD,
+        "str",
+        "mixed",
+        "What `builtin` loads: the cores, the memory, the PCIe link, or all three.",
+        choices=["mixed", "compute", "memory", "pcie"],
     )
     memory_percent: int = setting(LOAD, "int", 90, "The share of each GPU's free memory to use.", between=(1, 100))
     duration: int = setting(
-        LOAD, "int", 0, "Seconds of load in a cycle. With 0 the load never stops.", between=(0, 365 * DAY)
+        LOAD,
+        "int",
+        0,
+        "Seconds of load in a cycle. With 0 the load never stops. "
+        f"Fleets, restarts and hosts are always timed, and default to {TIMED_DURATION}.",
+        between=(0, 365 * DAY),
+        varies=True,
     )
     cycles: int = setting(LOAD, "int", 1, "Cycles of a timed run. 0 repeats until removed.", between=(0, 100000))
+    restarts: int = setting(
+        LOAD, "int", 0, "How often to stop and start the VM. Every boot runs all the cycles.", between=(0, 30)
+    )
     sample_interval: int = setting(LOAD, "int", 5, "Seconds between nvidia-smi samples.", between=(1, 60))
     keep: bool = setting(
         LOAD, "bool", False, "Leave the VM running, with its GPU, after the run has finished or failed to start."
@@ -135,9 +106,30 @@ class Settings:
         between=(10, 30 * DAY),
     )
 
-    vm_cpus: int | None = setting(VM, "int", None, "Virtual CPUs. By default 2, and 2 for each GPU.", between=(1, 512))
+    metrics: bool = setting(
+        LOAD, "bool", False, "Serve Prometheus metrics from the guest, and create the objects that get them scraped."
+    )
+    metrics_address: str = setting(
+        LOAD, "str", "0.0.0.0", "The IP address on which the agent serves them.", format="address"
+    )
+    metrics_port: int = setting(LOAD, "int", 9400, "The port on which it does.", between=(1024, 65535))
+    metrics_labels: dict[str, str] = setting(
+        LOAD,
+        "dict",
+        {},
+        "Labels by which your Prometheus selects ServiceMonitors and rules, such as `release`.",
+        format="labels",
+    )
+
+    vm_cpus: int | None = setting(
+        VM, "int", None, "CPUs. By default 2, and 2 for each GPU; a pod requests half of that.", between=(1, 512)
+    )
     vm_memory: str | None = setting(
-        VM, "str", None, "Guest memory, such as `16Gi`. By default 4Gi, and 4Gi for each GPU.", format="size"
+        VM,
+        "str",
+        None,
+        "Memory, such as `16Gi`. By default 4Gi, and 4Gi for each GPU; a pod gets half of that.",
+        format="size",
     )
     node: str | None = setting(VM, "str", None, "The node to run on.", format="name")
     node_selector: dict[str, str] = setting(VM, "dict", {}, "Labels that the node must have.", format="labels")
@@ -171,10 +163,11 @@ class Settings:
         "str",
         None,
         "A prepared container disk, which has the driver and the load tool: no package is installed at boot. "
-        f"With no image and no other disk source, `{STOCK_IMAGE}` is imported into a DataVolume and set up.",
+        f"With no image and no other disk source, `{STOCK_IMAGE}` is imported into a DataVolume and set up. "
+        f"For a pod, its image, which needs `python3` 3.9 or later; by default `{STOCK_POD_IMAGE}`.",
         format="image",
     )
-    image_pull_secret: str | None = setting(DISK, "str", None, "The container disk's pull secret.", format="name")
+    image_pull_secret: str | None = setting(DISK, "str", None, "That image's pull secret.", format="name")
     disk_registry: str | None = setting(
         DISK, "str", None, "A container disk to import into a DataVolume.", format="image"
     )
@@ -255,17 +248,60 @@ class Settings:
         GUEST, "bool", False, "Test a vGPU that has no licence, with a warning. NVIDIA slows it after about 20 minutes."
     )
 
+    runtime_class: str | None = setting(
+        POD,
+        "str",
+        None,
+        "The pod's RuntimeClass, such as `nvidia`, where that is not the node's default.",
+        format="name",
+    )
+    ephemeral_check: bool = setting(
+        POD, "bool", False, "Also check that an ephemeral container that is given the pod's GPU UUIDs sees those GPUs."
+    )
+    pod_patch: dict[str, Any] = setting(POD, "dict", {}, "A JSON merge patch for the Pod, like `gpu_vm_patch`.")
+
+    nodes: list[str] = setting(
+        FLEET,
+        "list",
+        [],
+        "The nodes to test, or for `gpu_setup.yml` to label. By default a fleet takes every GPU node that "
+        "`gpu_node_selector` matches.",
+        elements="str",
+        format="names",
+    )
+    fleet_per: str = setting(
+        FLEET,
+        "str",
+        "node",
+        "One VM for each node, with all its free cards or with one vGPU, or one VM for each free GPU.",
+        choices=["node", "gpu"],
+    )
+    fleet_parallel: int = setting(FLEET, "int", 32, "How many VMs may run at once.", between=(1, 1000))
+    fleet_id: str | None = setting(
+        FLEET, "str", None, "An interrupted fleet to go on with, to collect or to clean up.", format="id"
+    )
+    isolation: int = setting(
+        FLEET,
+        "int",
+        0,
+        "Test vGPU isolation: on each node one VM alone, and then this many at once.",
+        between=(0, 32),
+    )
+
     replace: bool = setting(
         WATCH,
         "bool",
         False,
         "Replace your own run of this name if its settings differ or it is over. Its evidence is saved first.",
     )
-    capacity_timeout: int = _seconds(0, "Seconds to wait for a busy GPU to become free.", low=0)
-    observe: int = _seconds(120, "Seconds of load after which an endless run is judged. It needs three batches too.")
+    capacity_timeout: int = seconds(0, "Seconds to wait for a busy GPU to become free.", low=0)
+    observe: int = seconds(120, "Seconds of load after which an endless run is judged. It needs three batches too.")
     timeouts: Timeouts = setting(WATCH, Timeouts, None, "Time limits of the stages, in seconds.")
     thresholds: Thresholds = setting(
         WATCH, Thresholds, None, "What counts as a fault. They are stored with the run, for later collections."
+    )
+    baseline: str | None = setting(
+        WATCH, "path", None, "An earlier `result.json` to compare speeds with. Its figures are stored with the run."
     )
     all: bool = setting(WATCH, "bool", False, "Clean up every run of yours in the namespace, not only the named one.")
     all_owners: bool = setting(WATCH, "bool", False, "Let the clean-up take other owners' runs too.")
@@ -274,6 +310,16 @@ class Settings:
         ROLE, "list", [], "For `gpu_analyze.yml`: a file, a folder, or a list of them.", elements="path"
     )
     build_dir: str = setting(ROLE, "path", "gpuproof-image", "For `gpu_golden_image.yml`: the folder to write.")
+    hosts: str | None = setting(
+        ROLE,
+        "str",
+        None,
+        "For `gpu_mode=host`: a host pattern. By default all of the inventory, or localhost without one.",
+    )
+    results_host: str | None = setting(
+        ROLE, "str", None, "An inventory host that gets a copy of the run's folder before the VM is removed."
+    )
+    results_host_dir: str = setting(ROLE, "str", "gpuproof-results", "Where on that host, from its login's home.")
     wait: bool = setting(ROLE, "bool", True, "With `false`, launch the run and return without a verdict.")
     kubeconfig: str | None = setting(
         ROLE, "path", None, "The kubeconfig file. By default kubernetes.core's: `K8S_AUTH_*`, `KUBECONFIG` and so on."

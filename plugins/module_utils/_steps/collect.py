@@ -13,7 +13,7 @@ from .._data import Object, name_of
 from .._findings.model import Stop, errors, finding, ordered, softened
 from .._manifests.run import OURS, Run, trespass
 from .._report import text
-from .._report.folder import RESULT, write_json
+from .._report.folder import save_result
 from .._results.standing import Standing
 from .._settings.table import Settings
 from .edge import findings_of
@@ -31,7 +31,7 @@ def collect(cluster: Cluster, settings: Settings, say: Callable[[str], None], fi
     else:
         follower.glance()
     document = follower.conclude()
-    write_json(follower.folder.path / RESULT, document)
+    save_result(follower.folder.path, document)
 
     outcome = {"was_over": follower.was_over}
     if not (ours and follower.standing.spent and follower.seen.vm and not run.settings["keep"]):
@@ -42,7 +42,7 @@ def collect(cluster: Cluster, settings: Settings, say: Callable[[str], None], fi
         document["run"]["in_cluster"] = False
     except Exception as error:  # the verdict is about the GPUs, and stands
         document["findings"] = ordered([*document["findings"], *map(softened, findings_of(error))])
-    write_json(follower.folder.path / RESULT, document)
+    save_result(follower.folder.path, document)
     return document | outcome | {"changed": True}
 
 

@@ -122,8 +122,8 @@ class Follower:
                 )
             )
         self._save_objects()
-        if history := self._transcript.history():
-            self.folder.save_history(history)
+        if summary:
+            self.folder.save_timeline([(summary, self._transcript.history())])
         run = {
             **result.run_fields(self._run, self._vm),
             "node": dig(self._pod or self.seen.pod, "spec", "nodeName"),

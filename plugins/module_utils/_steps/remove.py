@@ -12,7 +12,7 @@ from .._findings.entry import FAIL, INCONCLUSIVE
 from .._findings.model import Finding, Stop, errors, finding
 from .._manifests.run import OURS, RUN_ID, Run, trespass
 from .._preflight.patches import kubectl
-from .._report.folder import RESULT, write_json
+from .._report.folder import RESULT, save_result, write_json
 from .._settings.table import Settings
 from .edge import findings_of
 from .follow import Follower
@@ -96,7 +96,7 @@ def _save_evidence(follower: Follower, run: Run) -> list[Finding]:
     document["run"]["in_cluster"] = False
     # One look cannot prove a run that is going on, and must not replace an earlier collection that did.
     if document["verdict"] != INCONCLUSIVE or not path.exists():
-        write_json(path, document)
+        save_result(follower.folder.path, document)
     if document["verdict"] != FAIL:
         return []
     latest = follower.folder.path.with_name(RESULT)

@@ -5,6 +5,10 @@ argument_specs:
     short_description: Keep a cluster's GPUs under load inside a KubeVirt VM, and judge the result
     description: The task files preflight, collect, cleanup, analyze and golden_image take the same variables.
     options:
+      gpu_operator_namespace:
+        description: The GPU Operator's namespace.
+        type: str
+        default: gpu-operator
       gpu_name:
         description: The name of the run and of its VM.
         type: str
@@ -21,48 +25,68 @@ argument_specs:
         type: path
         default: gpuproof-results
       gpu_mode:
-        description: Whether the VM gets whole cards or vGPUs.
+        description: 'Where the load runs: in a VM with whole cards or vGPUs, in a pod, or on hosts with
+          no cluster.'
         type: str
         choices:
           - passthrough
           - vgpu
+          - container
+          - host
         default: passthrough
       gpu_device_name:
         description: The GPU's extended resource, such as C(nvidia.com/GA102GL_A10). Preflight chooses
           it when exactly one fits the mode.
         type: str
       gpu_count:
-        description: The number of GPUs in the VM.
+        description: The number of GPUs. A host's are all tested, and it must have this many.
         type: int
         default: 1
       gpu_tool:
-        description: The program that makes the load.
+        description: The program that makes the load. C(builtin) needs only the driver, and is the default
+          of a pod without C(gpu_image).
         type: str
         choices:
           - gpu-burn
           - hashcat
-        default: gpu-burn
+          - builtin
       gpu_precision:
-        description: 'The arithmetic. C(half) is gpu-burn''s tensor mode: the data stays FP32, and cuBLAS
-          may multiply it in FP16 on tensor cores. gpu-burn has no true FP16 mode.'
+        description: 'The arithmetic. C(tf32) and C(bf16) need C(builtin) and cuBLAS. C(half) is true
+          FP16 with C(builtin). With gpu-burn it is the tensor mode: the data stays FP32, and cuBLAS may
+          multiply it in FP16.'
         type: str
         choices:
           - single
           - double
           - half
+          - tf32
+          - bf16
         default: single
+      gpu_profile:
+        description: 'What C(builtin) loads: the cores, the memory, the PCIe link, or all three.'
+        type: str
+        choices:
+          - mixed
+          - compute
+          - memory
+          - pcie
+        default: mixed
       gpu_memory_percent:
         description: The share of each GPU's free memory to use.
         type: int
         default: 90
       gpu_duration:
-        description: Seconds of load in a cycle. With 0 the load never stops.
+        description: Seconds of load in a cycle. With 0 the load never stops. Fleets, restarts and hosts
+          are always timed, and default to 600.
         type: int
-        default: 0
       gpu_cycles:
         description: Cycles of a timed run. 0 repeats until removed.
         type: int
         default: 1
+      gpu_restarts:
+        description: How often to stop and start the VM. Every boot runs all the cycles.
+        type: int
+        default: 0
       gpu_sample_interval:
         description: Seconds between nvidia-smi samples.
         type: int
@@ -76,11 +100,28 @@ argument_specs:
           it is kept. Its log can still be collected.
         type: int
         default: 600
+      gpu_metrics:
+        description: Serve Prometheus metrics from the guest, and create the objects that get them scraped.
+        type: bool
+        default: false
+      gpu_metrics_address:
+        description: The IP address on which the agent serves them.
+        type: str
+        default: 0.0.0.0
+      gpu_metrics_port:
+        description: The port on which it does.
+        type: int
+        default: 9400
+      gpu_metrics_labels:
+        description: Labels by which your Prometheus selects ServiceMonitors and rules, such as C(release).
+        type: dict
+        default: {}
       gpu_vm_cpus:
-        description: Virtual CPUs. By default 2, and 2 for each GPU.
+        description: CPUs. By default 2, and 2 for each GPU; a pod requests half of that.
         type: int
       gpu_vm_memory:
-        description: Guest memory, such as C(16Gi). By default 4Gi, and 4Gi for each GPU.
+        description: Memory, such as C(16Gi). By default 4Gi, and 4Gi for each GPU; a pod gets half of
+          that.
         type: str
       gpu_node:
         description: The node to run on.
@@ -112,10 +153,11 @@ argument_specs:
       gpu_image:
         description: 'A prepared container disk, which has the driver and the load tool: no package is
           installed at boot. With no image and no other disk source, C(quay.io/containerdisks/debian:13)
-          is imported into a DataVolume and set up.'
+          is imported into a DataVolume and set up. For a pod, its image, which needs C(python3) 3.9 or
+          later; by default C(docker.io/library/python:3.13-slim).'
         type: str
       gpu_image_pull_secret:
-        description: The container disk's pull secret.
+        description: That image's pull secret.
         type: str
       gpu_disk_registry:
         description: A container disk to import into a DataVolume.
@@ -199,6 +241,43 @@ argument_specs:
         description: Test a vGPU that has no licence, with a warning. NVIDIA slows it after about 20 minutes.
         type: bool
         default: false
+      gpu_runtime_class:
+        description: The pod's RuntimeClass, such as C(nvidia), where that is not the node's default.
+        type: str
+      gpu_ephemeral_check:
+        description: Also check that an ephemeral container that is given the pod's GPU UUIDs sees those
+          GPUs.
+        type: bool
+        default: false
+      gpu_pod_patch:
+        description: A JSON merge patch for the Pod, like C(gpu_vm_patch).
+        type: dict
+        default: {}
+      gpu_nodes:
+        description: The nodes to test, or for C(gpu_setup.yml) to label. By default a fleet takes every
+          GPU node that C(gpu_node_selector) matches.
+        type: list
+        elements: str
+        default: []
+      gpu_fleet_per:
+        description: One VM for each node, with all its free cards or with one vGPU, or one VM for each
+          free GPU.
+        type: str
+        choices:
+          - node
+          - gpu
+        default: node
+      gpu_fleet_parallel:
+        description: How many VMs may run at once.
+        type: int
+        default: 32
+      gpu_fleet_id:
+        description: An interrupted fleet to go on with, to collect or to clean up.
+        type: str
+      gpu_isolation:
+        description: 'Test vGPU isolation: on each node one VM alone, and then this many at once.'
+        type: int
+        default: 0
       gpu_replace:
         description: Replace your own run of this name if its settings differ or it is over. Its evidence
           is saved first.
@@ -243,6 +322,10 @@ argument_specs:
           remove:
             description: 'For a deleted VM and its launcher pod to be gone. Default: C(300).'
             type: int
+          lease:
+            description: 'For a host to hear from the playbook. After that it stops its load. Default:
+              C(30).'
+            type: int
       gpu_thresholds:
         description: What counts as a fault. They are stored with the run, for later collections.
         type: dict
@@ -284,7 +367,8 @@ argument_specs:
               design. Default: C(false).'
             type: bool
           slower_percent:
-            description: 'How much slower than the median of its siblings a GPU may be. Default: C(15).'
+            description: 'How much slower than the median of its model a GPU may be, in a VM or a fleet.
+              Default: C(15).'
             type: int
           min_throughput:
             description: 'The lowest allowed mean of each GPU, in Gflop/s (hashcat: MH/s). 0 sets no floor.
@@ -294,6 +378,21 @@ argument_specs:
             description: 'A prepared image that takes longer from boot to load gets a warning. Default:
               C(120).'
             type: int
+          min_baseline_percent:
+            description: 'The lowest allowed share of each figure of C(gpu_baseline). Default: C(90).'
+            type: int
+          hotter_degrees:
+            description: 'How much hotter than the median of its model a fleet''s GPU may run. Default:
+              C(10).'
+            type: int
+          min_fairness_percent:
+            description: 'The least that a vGPU may get, as a share of its best neighbour''s. Default:
+              C(80).'
+            type: int
+      gpu_baseline:
+        description: An earlier C(result.json) to compare speeds with. Its figures are stored with the
+          run.
+        type: path
       gpu_all:
         description: Clean up every run of yours in the namespace, not only the named one.
         type: bool
@@ -311,6 +410,17 @@ argument_specs:
         description: 'For C(gpu_golden_image.yml): the folder to write.'
         type: path
         default: gpuproof-image
+      gpu_hosts:
+        description: 'For C(gpu_mode=host): a host pattern. By default all of the inventory, or localhost
+          without one.'
+        type: str
+      gpu_results_host:
+        description: An inventory host that gets a copy of the run's folder before the VM is removed.
+        type: str
+      gpu_results_host_dir:
+        description: Where on that host, from its login's home.
+        type: str
+        default: gpuproof-results
       gpu_wait:
         description: With C(false), launch the run and return without a verdict.
         type: bool

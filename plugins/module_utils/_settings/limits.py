@@ -1,0 +1,47 @@
+"""The keys of gpu_timeouts and gpu_thresholds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .declare import WATCH, amount, seconds, setting
+
+
+@dataclass(frozen=True)
+class Timeouts:
+    create: int = seconds(120, "For KubeVirt to create the VM's instance and launcher pod.")
+    disk: int = seconds(1800, "For the disk to be imported or cloned.")
+    schedule: int = seconds(300, "For the launcher pod to get a node.")
+    start: int = seconds(900, "For the node to pull the images and start the VM.")
+    boot: int = seconds(600, "For the guest to send its first record.")
+    setup: int = seconds(3600, "For the guest to be set up and start the load.")
+    silence: int = seconds(180, "For a guest that has reported to report again.")
+    outage: int = seconds(600, "For the API server to answer again while a run is followed.")
+    remove: int = seconds(300, "For a deleted VM and its launcher pod to be gone.")
+    lease: int = seconds(30, "For a host to hear from the playbook. After that it stops its load.", low=5)
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    first_batch_seconds: int = seconds(600, "A GPU that completes no batch in this time did no work.")
+    stall_seconds: int = seconds(30, "A pause between batches is a stall only if it is longer than this.")
+    stall_batches: int = setting(
+        WATCH, "int", 4, "A pause is a stall only if it is also longer than this many batches.", between=(2, 1000)
+    )
+    min_utilization: int = amount(80, "A sample under this percentage counts as not busy.", 100)
+    busy_samples_percent: int = amount(90, "The share of samples after warm-up that must be busy.", 100)
+    max_temperature: int = amount(90, "The highest allowed GPU temperature, in degrees Celsius.", 200)
+    slowdown_seconds: int = seconds(30, "A thermal, power-brake or hardware slowdown that lasts this long fails.")
+    max_corrected_ecc: int = amount(100, "The allowed growth of corrected ECC errors. Uncorrected ones always fail.")
+    degraded_link_seconds: int = seconds(30, "A PCIe link under its maximum for this long under load is reported.")
+    degraded_link_fails: bool = setting(
+        WATCH, "bool", False, "Whether such a link fails the run. Many slots are narrower than their card by design."
+    )
+    slower_percent: int = amount(
+        15, "How much slower than the median of its model a GPU may be, in a VM or a fleet.", 100
+    )
+    min_throughput: int = amount(0, "The lowest allowed mean of each GPU, in Gflop/s (hashcat: MH/s). 0 sets no floor.")
+    boot_to_load_seconds: int = seconds(120, "A prepared image that takes longer from boot to load gets a warning.")
+    min_baseline_percent: int = amount(90, "The lowest allowed share of each figure of `gpu_baseline`.", 1000)
+    hotter_degrees: int = amount(10, "How much hotter than the median of its model a fleet's GPU may run.", 200)
+    min_fairness_percent: int = amount(80, "The least that a vGPU may get, as a share of its best neighbour's.", 100)
