@@ -6,6 +6,7 @@ import re
 
 from . import tool
 from .config import Config
+from .summary import Gpu
 from .tool import Batch, Reading
 
 _PRECISION_FLAGS = {"single": [], "double": ["-d"], "half": ["-tc"]}
@@ -22,7 +23,7 @@ _COMPLAINT = re.compile(
 )
 
 
-def arguments(config: Config, seconds: int) -> list[str]:
+def arguments(config: Config, seconds: int, gpus: list[Gpu]) -> list[str]:
     # The time must come last, and without its percent sign the memory is in MiB.
     return ["-m", f"{config.memory_percent}%", *_PRECISION_FLAGS[config.precision], str(seconds)]
 

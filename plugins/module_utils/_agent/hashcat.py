@@ -8,6 +8,7 @@ from typing import Any
 
 from . import tool
 from .config import Config
+from .summary import Gpu
 from .tool import Batch, Reading
 
 STATUS_SECONDS = 5
@@ -19,7 +20,7 @@ _QUIET = ["--quiet", "--potfile-disable", "--restore-disable", "--logfile-disabl
 _COMPLAINT = re.compile(r"No devices found|self-test fail|Temperature limit|No OpenCL.* platform found")
 
 
-def arguments(config: Config, seconds: int) -> list[str]:
+def arguments(config: Config, seconds: int, gpus: list[Gpu]) -> list[str]:
     timer = max(1, min(STATUS_SECONDS, seconds // 3))
     # Without -D 2, a hashcat that finds no GPU quietly uses the CPU.
     status = ["--status", "--status-json", "--status-timer", str(timer)]

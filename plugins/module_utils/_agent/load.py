@@ -11,14 +11,15 @@ import time
 from collections import deque
 from pathlib import Path
 
-from . import commands, gpu_burn, hashcat, machine
+from . import burner, commands, gpu_burn, hashcat, machine
 from .config import Config
+from .kernel import pci_address
 from .reporter import Reporter
 from .summary import LOAD
 from .tally import Tally
 from .tool import ENDLESS_SECONDS
 
-TOOLS = {"gpu-burn": gpu_burn.TOOL, "hashcat": hashcat.TOOL}
+TOOLS = {"gpu-burn": gpu_burn.TOOL, "hashcat": hashcat.TOOL, "builtin": burner.TOOL}
 
 # A tool starts its clock after preparing the GPUs, and gpu-burn sleeps for 30 s before its verdict.
 OVERRUN_SECONDS = 600
@@ -37,7 +38,10 @@ def surroundings(program: str) -> tuple[str, dict[str, str]]:
     """The tool's working directory, where gpu-burn looks for its compare kernel, and its environment."""
     folder = Path(program).resolve().parent
     # An archive may bring its libraries. CUDA's own order of GPUs need not be nvidia-smi's.
-    return str(folder), {"LD_LIBRARY_PATH": f"{folder}:{folder}/lib", "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
+    own = [] if program in burner.TOOL.programs else [str(folder), f"{folder}/lib"]
+    # In a container, what we inherit may be the only way to the driver's libraries.
+    libraries = ":".join(filter(None, [*own, os.environ.get("LD_LIBRARY_PATH")]))
+    return str(folder), {"LD_LIBRARY_PATH": libraries, "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
 
 
 def run_cycles(config: Config, reporter: Reporter, program: str, loaded: set[int]) -> bool:
@@ -82,11 +86,13 @@ class Invocation:
 
     def run(self, program: str) -> bool:
         """Return whether the tool ran its time and gave a verdict."""
-        argv = [program, *self._tool.arguments(self._config, self._seconds)]
-        self._reporter.say("agent", "running " + " ".join(argv))
+        argv = [program, *self._tool.arguments(self._config, self._seconds, self._reporter.summary.gpus)]
+        self._reporter.say(
+            "agent", "running " + ("the built-in burner" if self._tool is burner.TOOL else " ".join(argv))
+        )
         folder, environment = surroundings(program)
         try:
-            # hashcat keeps its compiled kernels under HOME.
+            # hashcat and the driver keep compiled kernels under HOME.
             process = commands.start(
                 argv, folder, {**environment, "HOME": str(self._config.path(self._config.state_dir))}
             )
@@ -132,7 +138,10 @@ class Invocation:
             if reader.stopping:
                 self._loaded.clear()
             for batch in reading.batches:
-                reporter.history.add(now, batch.gpu, "throughput", batch.rate)
+                if batch.rate or not batch.figures:  # not every profile multiplies
+                    reporter.history.add(now, batch.gpu, "throughput", batch.rate)
+            for gpu, kind, detail, text in reading.troubles:
+                reporter.fault(kind, [text], detail, pci_address(reporter.summary.gpus[gpu].bus_id))
             if reader.first_warning and not self._warned:
                 self._warned = True
                 reporter.fault("mismatch", [reader.first_warning])
@@ -146,6 +155,8 @@ class Invocation:
         return len(reading.messages)
 
     def _conclude(self, status: int | None, overran: bool) -> bool:
+        if self.reader.gave_up:
+            return False
         if self.reader.not_a_gpu:
             self._reporter.fault("not-a-gpu", [self.reader.not_a_gpu])
         elif overran:

@@ -23,6 +23,7 @@ class Tally:
         for gpu, before in zip(self._summary.gpus, self._errors_before):
             worker = self._reader.workers.get(gpu.index, Worker())
             gpu.name = gpu.name or worker.name
+            gpu.compute_path = worker.compute_path or gpu.compute_path
             gpu.wrong_results = before + worker.errors
             gpu.called_faulty |= worker.verdict == "FAULTY" and not worker.died
             if not self._stopped:
@@ -67,5 +68,7 @@ class Tally:
         prefix = "" if batch.gpu in self.working else "first_"
         gpu.measure(f"{prefix}batch", round(now - self._last_batch.get(batch.gpu, self._began), 2))
         gpu.measure(f"{prefix}throughput", batch.rate or None)
+        for name, value in () if prefix else batch.figures:
+            gpu.measure(name, value)
         self._last_batch[batch.gpu] = now
         self.working.add(batch.gpu)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .config import Config
+from .summary import Gpu
 
 # No tool has an endless mode. Given 0, gpu-burn runs for a second and hashcat refuses.
 ENDLESS_SECONDS = 10 * 365 * 86400
@@ -26,17 +27,29 @@ class Worker:
     died: bool = False
     verdict: str | None = None
     errors_since_reset: int = 0
+    compute_path: str = ""
 
 
 class Batch(NamedTuple):
     gpu: int
     size: int
-    rate: float
+    rate: float  # 0 if it has none
+    figures: tuple[tuple[str, float], ...] = ()  # further gauges, by name
+
+
+class Trouble(NamedTuple):
+    """A fault that the tool itself has named."""
+
+    gpu: int
+    kind: str
+    detail: str
+    text: str
 
 
 class Reading(NamedTuple):
     batches: list[Batch]
     messages: list[str]  # every line that is not a progress record
+    troubles: list[Trouble]
 
 
 class Reader:
@@ -53,15 +66,17 @@ class Reader:
         self.stopping = False
         self.forced_stop = False
         self.out_of_work = False  # it ended early through no fault
+        self.gave_up = False  # over a Trouble, which says why
         self._unfinished = ""
 
     @property
     def is_spoilt(self) -> bool:
         """Whether the invocation is no use any more, and should be stopped."""
-        return bool(self.not_a_gpu or self.complaint) or any(worker.died for worker in self.workers.values())
+        died = any(worker.died for worker in self.workers.values())
+        return bool(self.not_a_gpu or self.complaint or self.gave_up or died)
 
     def feed(self, text: str) -> Reading:
-        reading = Reading([], [])
+        reading = Reading([], [], [])
         *lines, rest = re.split(r"[\r\n]", self._unfinished + text)
         self._unfinished = rest[-_LONGEST_LINE:]
         for line in lines:
@@ -86,7 +101,7 @@ class Reader:
 
 class Tool(NamedTuple):
     programs: tuple[str, ...]  # its names, the usual one first
-    arguments: Callable[[Config, int], list[str]]  # for so many seconds
+    arguments: Callable[[Config, int, list[Gpu]], list[str]]  # for so many seconds
     reader: Callable[[], Reader]
     good_status: int
     unit: str

@@ -6,6 +6,7 @@ from .._agent.kernel import pci_address
 from .._agent.summary import SETUP, Fault, Summary
 from .._findings import signatures
 from .._findings.model import Finding, finding, softened
+from .burner_faults import burner_finding
 from .xids import xid_finding
 
 TOLERATED_SAMPLE_FAILURES = 2
@@ -13,6 +14,7 @@ TOLERATED_SAMPLE_FAILURES = 2
 _PLAIN = {
     "driver-absent": "driver-missing",
     "tool-absent": "tool-missing",
+    "cublas-unusable": "cublas-unusable",
     "gpu-lost": "gpu-lost",
     "gpu-init-failed": "gpu-init-failed",
 }
@@ -49,6 +51,8 @@ def _judge(fault: Fault, subject: str, requested: int) -> Finding:
             return finding("tool-crashed", subject, f"The load tool crashed{times}: {evidence[0]}.", evidence)
         case "tool-hung":
             return finding("load-stalled", subject, "The load tool hung and was killed.", evidence)
+        case "burner-failed":
+            return burner_finding(fault, subject)
         case "not-a-gpu":
             return finding("tool-found-no-gpu", subject, f"The load did not run on a GPU: {evidence[0]}.", evidence)
         case "restarted":

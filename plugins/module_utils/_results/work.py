@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import statistics
 
+from .._agent.kernel import pci_address
 from .._agent.summary import Gauge, Gpu, Summary
 from .._findings.model import Finding
 from .._settings.limits import Thresholds
@@ -13,15 +14,19 @@ from .subjects import about_gpu
 ENOUGH_BATCHES = 3
 # gpu-burn gives a worker this long to stop. A healthy one finishes its batch and at most two queued ones.
 SECONDS_TO_STOP, BATCHES_TO_STOP = 30, 3
+LINES_PER_CHECK = 4
+
+# Bad memory spoils products too, so it is named first.
+_CHECKS = {
+    "memory": "read wrong values from its memory",
+    "compute": "computed wrong results",
+    "reference": "computed results that the CPU contradicts",
+    "canary": "did not find the errors that were planted to test its checks",
+}
 
 
 def judge_work(gpu: Gpu, summary: Summary, duration: int, limits: Thresholds) -> list[Finding]:
-    findings = []
-    if gpu.wrong_results or gpu.called_faulty:
-        evidence = [line for fault in summary.faults if fault.kind == "mismatch" for line in fault.evidence]
-        evidence += [f"mismatches counted: {gpu.wrong_results}"] * bool(gpu.wrong_results)
-        evidence += [f"GPU {gpu.index}: FAULTY"] * gpu.called_faulty
-        findings.append(about_gpu(gpu, "wrong-results", "computed wrong results", evidence))
+    findings = _wrong(gpu, summary) if gpu.wrong_results or gpu.called_faulty else []
     if gpu.smallest_batch == 1:
         findings.append(
             about_gpu(
@@ -39,6 +44,29 @@ def judge_work(gpu: Gpu, summary: Summary, duration: int, limits: Thresholds) ->
 def throughput(gpu: Gpu) -> Gauge | None:
     """The first batch includes the start-up, and so counts only when there is no other."""
     return gpu.gauges.get("throughput") or gpu.gauges.get("first_throughput")
+
+
+def _wrong(gpu: Gpu, summary: Summary) -> list[Finding]:
+    """Only the built-in burner says which check failed, and on which GPU."""
+    lines: dict[str, list[str]] = {}
+    for fault in summary.faults:
+        if fault.kind == "mismatch" and (not fault.subjects or pci_address(gpu.bus_id) in fault.subjects):
+            lines[fault.detail] = [line for line in fault.evidence if not fault.subjects or _is_about(gpu, line)]
+    totals = [f"mismatches counted: {gpu.wrong_results}"] * bool(gpu.wrong_results)
+    totals += [f"GPU {gpu.index}: FAULTY"] * gpu.called_faulty
+    findings = []
+    if "pcie" in lines:
+        words = "sent back other data than it was given"
+        findings.append(about_gpu(gpu, "transfer-corrupted", words, lines.pop("pcie") + totals))
+    if lines or not findings:
+        words = next((_CHECKS[check] for check in _CHECKS if check in lines), _CHECKS["compute"])
+        evidence = [line for some in lines.values() for line in some[:LINES_PER_CHECK]]
+        findings.append(about_gpu(gpu, "wrong-results", words, evidence + totals))
+    return findings
+
+
+def _is_about(gpu: Gpu, line: str) -> bool:
+    return line.startswith(f"GPU {gpu.index}:")
 
 
 def _absence(gpu: Gpu, summary: Summary, duration: int, limits: Thresholds) -> list[Finding]:
@@ -99,21 +127,23 @@ def _usual_batch(gpu: Gpu) -> float:
 
 def _speed(gpu: Gpu, summary: Summary, limits: Thresholds) -> list[Finding]:
     own = throughput(gpu)
-    if not own:
-        return []
     findings = []
-    if own.mean < limits.min_throughput:
+    if own and own.mean < limits.min_throughput:
         words = f"ran at {own.mean:.0f} {summary.unit}, under the floor of {limits.min_throughput}"
         findings.append(about_gpu(gpu, "throughput-too-low", words, [f"batches measured: {own.samples}"]))
-    rates = {
-        g.index: g.gauges["throughput"].mean for g in summary.gpus if g.name == gpu.name and "throughput" in g.gauges
-    }
-    siblings = [rate for index, rate in rates.items() if index != gpu.index]
-    if gpu.index in rates and siblings:
-        behind = 100 - 100 * own.mean / statistics.median(siblings)
-        if behind > limits.slower_percent:
-            evidence = [f"GPU {index}: {rate:.0f} {summary.unit}" for index, rate in rates.items()]
-            findings.append(
-                about_gpu(gpu, "slower-than-siblings", f"is {behind:.0f} % slower than its siblings", evidence)
-            )
-    return findings
+    # Not the PCIe link, whose speed is the slot's as much as the card's.
+    slower = _behind(gpu, summary, "throughput", summary.unit, limits)
+    return findings + (slower or _behind(gpu, summary, "memory_bandwidth", "GB/s", limits))
+
+
+def _behind(gpu: Gpu, summary: Summary, gauge: str, unit: str, limits: Thresholds) -> list[Finding]:
+    alike = [other for other in summary.gpus if (other.name, other.compute_path) == (gpu.name, gpu.compute_path)]
+    rates = {other.index: other.gauges[gauge].mean for other in alike if gauge in other.gauges}
+    siblings = [rate for index, rate in rates.items() if index != gpu.index and rate]
+    if gpu.index not in rates or not siblings:
+        return []
+    behind = 100 - 100 * rates[gpu.index] / statistics.median(siblings)
+    if behind <= limits.slower_percent:
+        return []
+    evidence = [f"GPU {index}: {rate:.0f} {unit}" for index, rate in rates.items()]
+    return [about_gpu(gpu, "slower-than-siblings", f"is {behind:.0f} % slower than its siblings", evidence)]
