@@ -42,6 +42,12 @@ _FURTHER_FIELDS = [
     "pcie.link.gen.max",
     "pcie.link.width.current",
     "pcie.link.width.max",
+    # For the live metrics. They are always asked for, so that serving them changes nothing about a run.
+    "utilization.memory",
+    "utilization.encoder",
+    "utilization.decoder",
+    "memory.free",
+    "memory.reserved",
 ]
 # The header spells some fields differently from the query.
 _ALIASES = {

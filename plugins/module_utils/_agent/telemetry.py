@@ -57,14 +57,17 @@ def add_sample(gpu: Gpu, row: nvidia_smi.Row, now: float, loaded: bool) -> None:
 
 
 def is_slowed(row: nvidia_smi.Row) -> bool:
-    return any(holds for name, holds in _conditions(row).items() if name in _SLOWDOWNS)
+    return any(slowdowns(row).values())
+
+
+def slowdowns(row: nvidia_smi.Row) -> dict[str, bool]:
+    """Empty if the driver does not say."""
+    mask = row.slowdown_mask()
+    return {} if mask is None else {name: bool(int(mask) & bits) for name, bits in _SLOWDOWNS.items()}
 
 
 def _conditions(row: nvidia_smi.Row) -> dict[str, bool]:
-    conditions = {}
-    mask = row.slowdown_mask()
-    if mask is not None:
-        conditions = {name: bool(int(mask) & bits) for name, bits in _SLOWDOWNS.items()}
+    conditions = slowdowns(row)
     for name, column in (("link_generation", "pcie.link.gen"), ("link_width", "pcie.link.width")):
         current, best = row.number(f"{column}.current"), row.number(f"{column}.max")
         if current is not None and best is not None:
