@@ -1,8 +1,9 @@
-"""The custom resources of KubeVirt, CDI, HyperConverged and the GPU Operator.
+"""The custom resources of KubeVirt, CDI, HyperConverged, the GPU Operator and the Prometheus Operator.
 
 Upstream's schemas are used when they lie beside the project. Otherwise these accept anything.
 """
 
+import contextlib
 from pathlib import Path
 
 import yaml
@@ -16,7 +17,8 @@ HCO = "hyperconvergeds.hco.kubevirt.io"
 
 _CLUSTER_WIDE = ("CDI", "ClusterPolicy")
 _INLINE_STATUS = ("VirtualMachineInstance", "DataSource")
-_KINDS = ("KubeVirt", "VirtualMachine", "DataVolume", *_CLUSTER_WIDE, *_INLINE_STATUS)
+MONITORING = ("ServiceMonitor", "PrometheusRule")
+_KINDS = ("KubeVirt", "VirtualMachine", "DataVolume", *_CLUSTER_WIDE, *_INLINE_STATUS, *MONITORING)
 
 
 def install(api):
@@ -44,6 +46,32 @@ def serve_hyperconverged(api, wanted):
             path = f"/apis/hco.kubevirt.io/{name}/hyperconvergeds"
             eventually(lambda name=name, path=path: _answers(api, path) == (name == wanted), what=path)
     api.versions["HyperConverged"] = f"hco.kubevirt.io/{wanted}"
+
+
+@contextlib.contextmanager
+def without(api, *kinds):
+    """Stop serving these kinds for a while, which to a client is a cluster that lacks them."""
+    try:
+        _serve(api, kinds, False)
+        yield
+    finally:
+        _serve(api, kinds, True)
+
+
+def _serve(api, kinds, served):
+    for kind in kinds:
+        definition = api.get("CustomResourceDefinition", f"{plural(kind)}.{api.versions[kind].split('/')[0]}")
+        versions = [{**version, "served": served} for version in definition["spec"]["versions"]]
+        api.patch(definition, {"spec": {"versions": versions}})
+    for kind in kinds:
+        eventually(lambda kind=kind: _answers(api, api.path(kind)) == _is_listed(api, kind) == served, what=kind)
+
+
+def _is_listed(api, kind):
+    try:
+        return any(item["kind"] == kind for item in api.request("GET", f"/apis/{api.versions[kind]}")["resources"])
+    except Refused:
+        return False
 
 
 def _definition(kind, group, version):

@@ -1,0 +1,133 @@
+"""The alert rules, for one run or for all. They warn early; only the verdict judges."""
+
+from __future__ import annotations
+
+from .._data import Object
+from .._settings.limits import Thresholds
+
+_CRITICAL, _WARNING = "critical", "warning"
+_GPU = "GPU {{ $labels.gpu }} of {{ $labels.hostname }}"
+_GUEST = "{{ $labels.hostname }}"
+# The Xids that the verdict takes as warnings.
+_NOTICES = "(43|45|63|92|154)( nonfatal)?|(74|136|14[4-9]|150) nonfatal"
+_FAULTS_WITH_OTHER_RULES = "xid|mismatch|restarted|sample-failed|metrics-unserved"
+_SAME_GUEST, _SAME_GPU = "on (job, instance)", "on (job, instance, gpu)"
+
+
+def rule_group(limits: Thresholds, run_id: str | None = None) -> Object:
+    """A run's copy selects that run alone, so that a fault fires once however many copies are loaded.
+
+    Faults are tested with "> 0", because increase() would miss one that came before the first scrape.
+    """
+
+    def of(metric: str, *matchers: str) -> str:
+        # Even the rules for all runs ask for the label, which a real dcgm-exporter's series lack.
+        scope = f'run_id="{run_id}"' if run_id else 'run_id!=""'
+        name = metric if metric.startswith("DCGM") else f"gpuproof_{metric}"
+        return f"{name}{{{', '.join([scope, *matchers])}}}"
+
+    def where(metric: str, label: str, operator: str, value: str) -> str:
+        return of(metric, f'{label}{operator}"{value}"')
+
+    wait, working = of("batch_wait_seconds"), f"{of('warming_up')} == 0"
+    wrong, loading = f"{of('wrong_results_total')} > 0", where("stage", "stage", "=", "load")
+    rules = [
+        _alert(
+            "WrongResults",
+            _CRITICAL,
+            # A mismatch whose record was garbled has no GPU.
+            f"{wrong} or ({where('faults_total', 'kind', '=', 'mismatch')} > 0 unless {_SAME_GUEST} {wrong})",
+            "{{ with $labels.gpu }}GPU {{ . }}{{ else }}A GPU{{ end }} of " + f"{_GUEST} computed wrong results.",
+        ),
+        _alert(
+            "Xid",
+            _CRITICAL,
+            f"{where('xids_total', 'xid', '!~', _NOTICES)} > 0",
+            f"The driver of {_GUEST} logged Xid " + "{{ $labels.xid }}.",
+        ),
+        _alert(
+            "XidNotice",
+            _WARNING,
+            f"{where('xids_total', 'xid', '=~', _NOTICES)} > 0",
+            f"The driver of {_GUEST} logged Xid " + "{{ $labels.xid }}.",
+        ),
+        _alert(
+            "EccErrors",
+            _CRITICAL,
+            f"{where('ecc_errors_total', 'kind', '=', 'uncorrected')} > 0"
+            f" or {where('ecc_errors_total', 'kind', '=', 'corrected')} > {limits.max_corrected_ecc}",
+            _GPU + " had {{ $value }} {{ $labels.kind }} ECC errors.",
+        ),
+        _alert("MemoryRepair", _CRITICAL, f"{of('memory_repair')} > 0", f"{_GPU} has bad memory."),
+        _alert(
+            "TooHot",
+            _CRITICAL,
+            f"{of('DCGM_FI_DEV_GPU_TEMP')} > {limits.max_temperature}",
+            _GPU + " is at {{ $value }} C.",
+        ),
+        _alert(
+            "Slowdown",
+            _CRITICAL,
+            # The general hardware bit is set along with the specific ones, so it counts only alone.
+            f"{where('slowdown', 'reason', '!=', 'hardware')} == 1"
+            f" or {_SAME_GPU} {where('slowdown', 'reason', '=', 'hardware')} == 1",
+            _GPU + " is slowed: {{ $labels.reason }}.",
+            limits.slowdown_seconds,
+        ),
+        _alert(
+            "NoWork",
+            _CRITICAL,
+            f"{wait} > {limits.first_batch_seconds} and {of('warming_up')} == 1",
+            f"{_GPU} has completed no work since the load tool started.",
+        ),
+        _alert(
+            "LoadStalled",
+            _CRITICAL,
+            f"{wait} > {limits.stall_seconds} and {wait} > {limits.stall_batches} * {of('batch_mean_seconds')}"
+            f" and {working}",
+            f"{_GPU} has stopped completing work.",
+        ),
+        _alert(
+            "LowUtilization",
+            _WARNING,
+            f"{of('DCGM_FI_DEV_GPU_UTIL')} < {limits.min_utilization} and {working}",
+            _GPU + " is only {{ $value }} % busy under load.",
+            300,
+        ),
+        _alert(
+            "Restarted",
+            _CRITICAL,
+            f"{where('restarts_total', 'kind', '=', 'unplanned')} > 0",
+            f"{_GUEST} or its agent restarted unasked.",
+        ),
+        _alert(
+            "Fault",
+            _CRITICAL,
+            f"{where('faults_total', 'kind', '!~', _FAULTS_WITH_OTHER_RULES)} > 0",
+            _GUEST + " reported the fault {{ $labels.kind }}.",
+        ),
+        _alert("TelemetryLost", _WARNING, f"{of('telemetry_up')} == 0", f"nvidia-smi does not answer for {_GPU}.", 120),
+        _alert(
+            "AgentSilent",
+            _CRITICAL,
+            # Not while it boots, nor once it is removed, nor if it may have finished since the last scrape.
+            f"last_over_time({loading}[1h]) == 1 and {_SAME_GUEST} up == 0"
+            f" unless {_SAME_GUEST} last_over_time({of('load_remaining_seconds')}[1h]) < 120",
+            f"{_GUEST} stopped answering in the middle of its load.",
+            180,
+        ),
+    ]
+    return {"name": f"gpuproof-{run_id}" if run_id else "gpuproof", "rules": rules}
+
+
+def _alert(name: str, severity: str, expression: str, summary: str, seconds: int = 0) -> Object:
+    return {
+        "alert": f"Gpuproof{name}",
+        "expr": expression,
+        **({"for": f"{seconds}s"} if seconds else {}),
+        "labels": {"severity": severity},
+        "annotations": {
+            "summary": summary,
+            "description": "The result of run {{ $labels.run_id }} has the evidence and the fix.",
+        },
+    }
