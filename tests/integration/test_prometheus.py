@@ -76,12 +76,12 @@ def test_the_sick_runs_alerts_fire_once_and_the_healthy_runs_do_not(agents, prom
     def alerts():
         return sorted((labels["alertname"], labels["run_id"]) for labels, _ in prometheus.query("ALERTS"))
 
+    def health():
+        return {rule["health"] for group in prometheus.ask("rules")["groups"] for rule in group["rules"]}
+
     sick = agents[0].run.id
     eventually(lambda: alerts() == [("GpuproofWrongResults", sick), ("GpuproofXid", sick)], what="just two alerts")
-    assert {rule["health"] for group in prometheus.ask("rules")["groups"] for rule in group["rules"]} <= {
-        "ok",
-        "unknown",
-    }
+    eventually(lambda: health() == {"ok"}, what="an evaluation of every rule")
 
 
 def test_every_metric_that_a_rule_reads_is_served(agents, prometheus):

@@ -67,7 +67,7 @@ def test_slow_and_rude_clients_keep_out_neither_a_scrape_nor_a_pass_nor_the_exit
         assert prometheus.get(agent.port, "/metrics").ok
         with open(f"/proc/{agent.process.pid}/status") as status:
             threads = next(int(line.split()[1]) for line in status if line.startswith("Threads:"))
-        assert threads <= exporter.MOST_CLIENTS + 9  # 26 clients are still silent
+        assert threads < 2 * exporter.MOST_CLIENTS  # its own seven and the 26 silent clients would be more
 
         agent.scrape(has_finished)
         clients.enter_context(socket.create_connection(("127.0.0.1", agent.port)))
