@@ -18,13 +18,24 @@ metadata:
   name: gpuproof
   namespace: gpuproof
 rules:
-  # patch notes the first instance on the VM; list finds the runs to clean up.
+  # patch notes the first instance and restarts the VM; list follows a fleet and finds the runs to clean up.
   - apiGroups: [kubevirt.io]
     resources: [virtualmachines]
     verbs: [create, delete, get, list, patch]
   - apiGroups: [kubevirt.io]
     resources: [virtualmachineinstances]
-    verbs: [get]
+    verbs: [get, list]
+  # Only for gpu_mode=container, and its gpu_ephemeral_check.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [create, delete, get]
+  - apiGroups: [""]
+    resources: [pods/ephemeralcontainers]
+    verbs: [patch]
+  # Only for fleets, which keep their plan and results in them.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [create, delete, list]
   # get only asks whether a Secret exists.
   - apiGroups: [""]
     resources: [secrets]
@@ -38,6 +49,13 @@ rules:
   - apiGroups: [cdi.kubevirt.io]
     resources: [datavolumes, datasources]
     verbs: [get]
+  # Only for gpu_metrics. The run owns these, so they need no delete.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [create, get]
+  - apiGroups: [monitoring.coreos.com]
+    resources: [servicemonitors, prometheusrules]
+    verbs: [create, get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -68,6 +86,13 @@ rules:
     verbs: [list]
   - apiGroups: [cdi.kubevirt.io]
     resources: [cdis]
+    verbs: [list]
+  # Only for gpu_mode=container. NFD's DaemonSet shows which taints it tolerates.
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [daemonsets]
     verbs: [list]
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses]

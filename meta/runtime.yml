@@ -7,5 +7,6 @@ action_groups:
           - kubernetes.core.k8s
     - gpu_cleanup
     - gpu_collect
+    - gpu_fleet
     - gpu_preflight
     - kubevirt_gpu_vm

@@ -1,6 +1,8 @@
 ---
 - name: Check that the cluster can run a GPU VM
-  hosts: localhost
+  hosts: >-
+    {{ (gpu_hosts | default('', true) or ('all' if groups.all else 'localhost'))
+       if gpu_mode | default('') == 'host' else 'localhost' }}
   gather_facts: false
   tasks:
     - name: Run the gpu_compute role

@@ -1,6 +1,8 @@
 ---
-- name: Prove that the cluster's GPUs hold up under load in a VM
-  hosts: localhost
+- name: Prove that the GPUs hold up under load
+  hosts: >-
+    {{ (gpu_hosts | default('', true) or ('all' if groups.all else 'localhost'))
+       if gpu_mode | default('') == 'host' else 'localhost' }}
   gather_facts: false
   tasks:
     - name: Run the gpu_compute role

@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from tests import product
 from tests.helpers import A10, IMAGE
-from tests.lab import scenario
+from tests.lab import cuda, scenario
 from tests.lab.guest import build_root, search_path
 from tests.lab.processes import eventually
 
@@ -38,6 +38,7 @@ class AgentRun:
         )
         build_root(root, simulation, serial or self.run.object_name)
         quick = {"root": str(root), "sample_interval": 0.25, "linger": 0, "driver_wait": 0}
+        quick["metrics_address"] = "127.0.0.1"
         rendered = asdict(product.user_data.agent_config(self.run, self.settings))
         (root / "agent.json").write_text(json.dumps({**rendered, **quick, **(config or {})}))
         (root / "agent.pyz").write_bytes(product.user_data.agent_archive())
@@ -45,7 +46,8 @@ class AgentRun:
     def start(self, python=sys.executable):
         with (self.root / "journal.log").open("ab") as journal:
             command = [python, "-I", "-S", self.root / "agent.pyz", self.root / "agent.json"]
-            self.process = subprocess.Popen(command, env={"PATH": search_path(self.root)}, stderr=journal)
+            environment = {"PATH": search_path(self.root), **cuda.environment(self.root)}
+            self.process = subprocess.Popen(command, env=environment, stderr=journal)
         return self
 
     def finish(self, seconds=120):

@@ -17,18 +17,21 @@ from ansible_collections.gpuproof.core.plugins.module_utils._agent.summary impor
 from ansible_collections.gpuproof.core.plugins.module_utils._cluster.client import Cluster
 from ansible_collections.gpuproof.core.plugins.module_utils._findings.catalogue import CATALOGUE
 from ansible_collections.gpuproof.core.plugins.module_utils._findings.model import Stop, errors, ordered, verdict
+from ansible_collections.gpuproof.core.plugins.module_utils._fleet import isolation, outliers
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests import user_data
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests.golden_image import build_context
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests.run import Run
 from ansible_collections.gpuproof.core.plugins.module_utils._report.folder import RunFolder
-from ansible_collections.gpuproof.core.plugins.module_utils._results import result, standing
+from ansible_collections.gpuproof.core.plugins.module_utils._results import baseline, result, standing
 from ansible_collections.gpuproof.core.plugins.module_utils._results.judge import judge, missing_proof
 from ansible_collections.gpuproof.core.plugins.module_utils._results.sighting import Sighting
 from ansible_collections.gpuproof.core.plugins.module_utils._results.transcript import Transcript
 from ansible_collections.gpuproof.core.plugins.module_utils._settings.check import parse
+from ansible_collections.gpuproof.core.plugins.module_utils._steps import fleet
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.analyze import analyze
+from ansible_collections.gpuproof.core.plugins.module_utils._steps.baseline import read as read_baseline
+from ansible_collections.gpuproof.core.plugins.module_utils._steps.cleanup import clean_up
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.collect import collect
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.edge import task_result
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.launch import launch, render
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.preflight import preflight
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.remove import clean_up

@@ -17,7 +17,7 @@ from tests.lab.processes import eventually
 ANSIBLE_PLAYBOOK = str(Path(sys.executable).with_name("ansible-playbook"))
 QUICK = {"image": IMAGE, "observe": 2, "sample_interval": 1}
 _IMPATIENT = dict.fromkeys(["create", "disk", "schedule", "start", "boot", "setup", "silence", "outage"], 60)
-_RUN_KINDS = ("VirtualMachine", "VirtualMachineInstance", "Pod", "Secret", "DataVolume")
+_RUN_KINDS = ("VirtualMachine", "VirtualMachineInstance", "Pod", "Secret", "DataVolume", "ConfigMap")
 
 
 class Played(NamedTuple):
@@ -101,6 +101,10 @@ class User:
         settings["timeouts"] = {**_IMPATIENT, **settings.get("timeouts", {})}
         return self._step(product.collect, {**QUICK, **settings}, self.progress.append, finish)
 
+    def fleet(self, check_mode=False, remove=True, **settings):
+        settings = {**QUICK, "duration": 2, **settings, "timeouts": {**_IMPATIENT, **settings.get("timeouts", {})}}
+        return self._step(product.fleet.run, settings, self.progress.append, check_mode, remove, fleet=True)
+
     def clean_up(self, check_mode=False, **settings):
         return self._step(product.clean_up, settings, check_mode)
 
@@ -109,9 +113,9 @@ class User:
         launched = self.launch(**settings)
         return launched if launched.get("failed") else self.collect(**settings)
 
-    def _step(self, step, settings, *more):
+    def _step(self, step, settings, *more, fleet=False):
         def attempt():
             cluster = product.Cluster({"kubeconfig": str(self.kubeconfig)})
-            return step(cluster, product.parse({"results_dir": str(self.results), **settings}), *more)
+            return step(cluster, product.parse({"results_dir": str(self.results), **settings}, fleet=fleet), *more)
 
         return product.task_result(attempt)

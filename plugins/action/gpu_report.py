@@ -22,9 +22,15 @@ _CLONE_PLAYBOOKS = Path(__file__).resolve().parents[2] / "playbooks"
 class ActionModule(ControllerAction):
     def act(self, task_vars: dict[str, Any]) -> Object:
         _, args = self.validate_argument_spec(
-            {"kind": {"choices": report.KINDS, "required": True}, "steps": {"type": "dict", "required": True}}
+            {
+                "kind": {"choices": report.KINDS, "required": True},
+                "steps": {"type": "dict", "required": True},
+                "draft": {"type": "bool", "default": False},
+            }
         )
         kind, steps = args["kind"], args["steps"]
+        if args["draft"]:
+            return report.draft(kind, steps)
         return self._result(kind, steps) if kind in report.DECIDING_STEP else self._without_verdict(steps)
 
     def _result(self, kind: str, steps: Object) -> Object:
@@ -39,7 +45,7 @@ class ActionModule(ControllerAction):
         except Stop as stop:
             document = report.join(kind, {**steps, "report": {"findings": stop.findings}}, self._task.check_mode)
             result_file = None
-        commands = report.next_commands(document["run"], settings, _playbook_folder())
+        commands = report.next_commands(document, settings, _playbook_folder())
         lines = text.summary_lines(document, commands, result_file)
         self.show(*lines)
         # Check mode and a launch without waiting claim no pass, and have not failed either.
@@ -50,10 +56,13 @@ class ActionModule(ControllerAction):
             "changed": False,
             "ansible_facts": facts,
             "ansible_stats": {"data": facts, "per_host": False, "aggregate": False},
+            "folder": folder,
             "failure": "" if good else lines[-1].text,
         }
 
     def _without_verdict(self, steps: Object) -> Object:
+        if "findings" in steps.get("removal", {}):  # the first pass only saved the evidence
+            steps = {**steps, "cleanup": steps["removal"], "removal": {}}
         findings = report.step_findings(steps)
         lines = text.cleanup_lines(steps.get("cleanup", {}), self._task.check_mode)
         if folder := dig(steps, "image", "build_dir"):
@@ -62,7 +71,7 @@ class ActionModule(ControllerAction):
                 f"  podman build --device /dev/kvm --tag IMAGE {shlex.quote(folder)}",
             ]
         self.show(*(Line(plain(line, 1000)) for line in lines), *text.finding_lines(findings))
-        return {"changed": False, "failure": errors(findings)[0]["summary"] if errors(findings) else ""}
+        return {"changed": False, "folder": None, "failure": errors(findings)[0]["summary"] if errors(findings) else ""}
 
 
 def _playbook_folder() -> str | None:

@@ -9,13 +9,14 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ..module_utils._data import Object
+from ..module_utils._data import Object, dig
 from ..module_utils._findings.model import Finding, Stop, finding
 from ..module_utils._report.folder import RESULT, write_json
+from ..module_utils._report.saved import read_json
 from ..module_utils._results import result
 from ..module_utils._settings.check import invalid, parse
 from ..module_utils._settings.specs import MODULE_SETTINGS, SECRET_SETTINGS, declarations
-from ..module_utils._settings.table import Settings
+from ..module_utils._settings.table import HOST, Settings
 from ..module_utils._steps.edge import task_result
 from ..module_utils._steps.report import DECIDING_STEP, KINDS
 from ..plugin_utils._action import ControllerAction
@@ -25,17 +26,28 @@ _VARIABLES = [f"gpu_{name}" for name in declarations()]
 
 class ActionModule(ControllerAction):
     def act(self, task_vars: dict[str, Any]) -> Object:
-        _, args = self.validate_argument_spec({"kind": {"choices": KINDS, "required": True}})
+        _, args = self.validate_argument_spec({"kind": {"choices": KINDS, "required": True}, "work": {"type": "str"}})
+        kind, work = args["kind"], args["work"]
         outcome: Object = {}
 
         def step() -> Object:
             results_dir = str(Path(parse(self._given(task_vars, ["gpu_results_dir"])).results_dir).absolute())
-            if args["kind"] in DECIDING_STEP:
-                outcome["result_file"] = str(Path(results_dir, RESULT))
-                withdrawn = result.document(args["kind"], [finding("run-interrupted", "playbook")])
-                write_json(Path(outcome["result_file"]), withdrawn)
-            settings = parse({**self._given(task_vars, _VARIABLES), "results_dir": results_dir})
-            return {"findings": _misspelt(task_vars), **_options(settings)}
+            latest = Path(results_dir, RESULT)
+            kept_in = _folder_of(latest)
+            if kind in DECIDING_STEP:
+                outcome["result_file"] = str(latest)
+                write_json(latest, result.document(kind, [finding("run-interrupted", "playbook")]))
+            given = self._given(task_vars, _VARIABLES)
+            outcome["on_hosts"] = given.get("mode") == HOST and work in ("stress", "check")
+            ignored = [
+                name for name in ("nodes", "fleet_id", "isolation") if work == "stress" and given.pop(name, None)
+            ]
+            settings = parse({**given, "results_dir": results_dir}, fleet=kind == "fleet")
+            if settings.baseline and Path(settings.baseline).resolve() in (latest.resolve(), latest.parent.resolve()):
+                summary = f"gpu_baseline names the result that every run replaces. Name the run's folder{kept_in}."
+                raise Stop(invalid("gpu_baseline", summary))
+            _check_hosts(settings, outcome["on_hosts"], task_vars)
+            return {"findings": [*_misspelt(task_vars), *map(_for_fleets, ignored)], **_options(settings)}
 
         return task_result(step) | outcome
 
@@ -54,10 +66,27 @@ class ActionModule(ControllerAction):
         return given
 
 
+def _folder_of(latest: Path) -> str:
+    folder = dig(read_json(latest), "run", "folder")
+    return f": {folder}" if folder else ""
+
+
+def _check_hosts(settings: Settings, on_hosts: bool, task_vars: dict[str, Any]) -> None:
+    inventory = task_vars["groups"]["all"]
+    if settings.results_host and settings.results_host not in (*inventory, "localhost"):
+        raise Stop(invalid("gpu_results_host", f"The inventory has no host {settings.results_host}."))
+    # A play chooses its hosts before it reads the inventory's variables, and would test the controller instead.
+    implicit = task_vars["inventory_hostname"] not in inventory
+    if on_hosts and inventory and implicit and not settings.hosts:
+        summary = "Give gpu_mode=host with -e to test the inventory's hosts, or set gpu_hosts=localhost."
+        raise Stop(invalid("gpu_hosts", summary))
+
+
 def _options(settings: Settings) -> Object:
     values = {**asdict(settings), "thresholds": settings.chosen_thresholds}
     # Modules run in the playbook's folder, and the user meant their own.
     values["kubeconfig"] = settings.kubeconfig and str(Path(settings.kubeconfig).absolute())
+    values["baseline"] = settings.baseline and str(Path(settings.baseline).absolute())
     values["build_dir"] = str(Path(settings.build_dir).absolute())
     values["logs"] = [str(Path(path).absolute()) for path in settings.logs]
     options = {}
@@ -65,6 +94,11 @@ def _options(settings: Settings) -> Object:
         login = ("kubeconfig", "context") if "namespace" in names else ()
         options[module] = {name: values[name] for name in (*names, *login) if values[name] is not None}
     return {"settings": {name: values[name] for name in values if name not in SECRET_SETTINGS}, "options": options}
+
+
+def _for_fleets(name: str) -> Finding:
+    summary = f"gpu_{name} has no effect on a single run."
+    return finding("setting-unknown", f"setting/gpu_{name}", summary, fix="Use gpu_fleet.yml, or leave it out.")
 
 
 def _misspelt(task_vars: dict[str, Any]) -> list[Finding]:

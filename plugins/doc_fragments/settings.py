@@ -16,5 +16,7 @@ class ModuleDocFragment:
     GPU_GOLDEN_IMAGE = _fragment("gpu_golden_image")
     GPU_CLEANUP = _fragment("gpu_cleanup")
     GPU_COLLECT = _fragment("gpu_collect")
+    GPU_FLEET = _fragment("gpu_fleet")
+    GPU_HOST = _fragment("gpu_host")
     GPU_PREFLIGHT = _fragment("gpu_preflight")
     KUBEVIRT_GPU_VM = _fragment("kubevirt_gpu_vm")

@@ -37,6 +37,12 @@ def is_owned_by(item: Object, uid: str) -> bool:
     return any(owner["uid"] == uid for owner in dig(item, "metadata", "ownerReferences", default=[]))
 
 
+def owned_by(owner: Object, item: Object) -> Object:
+    """A copy of the item that goes when the owner does."""
+    reference = {key: owner[key] for key in ("apiVersion", "kind")} | {k: owner["metadata"][k] for k in ("name", "uid")}
+    return {**item, "metadata": {**item["metadata"], "ownerReferences": [reference]}}
+
+
 def condition(item: Object | None, kind: str, status: str | None = None) -> Object:
     """The object's condition of that type (and status), or an empty one."""
     conditions = dig(item, "status", "conditions", default=[])

@@ -11,8 +11,8 @@ version_added: 0.1.0
 author:
   - The gpuproof maintainers
 description:
-  - Removes the run called O(name), or with O(all=true) every run of yours in the namespace, and waits until the
-    launcher pods are gone. Each run's evidence is saved in O(results_dir) first.
+  - Removes the run called O(name), the fleet O(fleet_id), or with O(all=true) every run and fleet of yours in the
+    namespace, and waits until the pods are gone. Each run's evidence is saved in O(results_dir) first.
   - Other owners' runs are taken only with O(all_owners=true). A VM that gpuproof did not create never is.
 requirements:
   - kubernetes >= 28.1.0, except 36.0.0
@@ -25,6 +25,11 @@ attributes:
     support: full
   diff_mode:
     support: none
+options:
+  remove:
+    description: With V(false), only save the evidence.
+    type: bool
+    default: true
 """
 
 EXAMPLES = r"""
@@ -48,6 +53,16 @@ removed:
   returned: when the cluster could be read
   type: list
   elements: dict
+fleets:
+  description: The id of each fleet that was removed.
+  returned: when the cluster could be read
+  type: list
+  elements: str
+folders:
+  description: The folders in which evidence was saved.
+  returned: when the cluster could be read
+  type: list
+  elements: str
 remaining:
   description: The name and owner of each run that is still there.
   returned: when the cluster could be read
@@ -57,14 +72,15 @@ remaining:
 
 from ..module_utils._cluster.client import Cluster
 from ..module_utils._cluster.connection import auth_spec
+from ..module_utils._steps.cleanup import clean_up
 from ..module_utils._steps.edge import run_module
-from ..module_utils._steps.remove import clean_up
 
 
 def main() -> None:
     run_module(
         "gpu_cleanup",
-        lambda module, settings: clean_up(Cluster(module.params), settings, module.check_mode),
+        lambda module, settings: clean_up(Cluster(module.params), settings, module.check_mode, module.params["remove"]),
+        remove={"type": "bool", "default": True},
         **auth_spec(),
     )
 

@@ -13,6 +13,7 @@ author:
 description:
   - Reads a run's records from its VM's serial console log, with live progress, and fails unless the verdict is a pass.
   - An endless run is followed until it has had O(observe) seconds of load and its work counters have been seen to rise.
+  - With O(finish=true) it also makes the run's planned restarts. With O(fleet_id) it judges that fleet as it stands.
   - Runs on the controller. Returns the fields of the result that docs/result.md describes.
 requirements:
   - kubernetes >= 28.1.0, except 36.0.0
@@ -33,6 +34,10 @@ options:
       - With V(false), judge a timed run as it stands, and remove nothing.
     type: bool
     default: false
+  remove:
+    description: With V(false), O(finish) leaves the run for M(gpuproof.core.gpu_cleanup).
+    type: bool
+    default: true
 """
 
 EXAMPLES = r"""
@@ -75,6 +80,10 @@ timings:
   description: Seconds from the VM's creation to each stage.
   returned: when the run was found
   type: dict
+removable:
+  description: Whether O(remove=false) is all that has kept the run in the cluster.
+  returned: when the run was found
+  type: bool
 was_over:
   description: Whether the run had ended before this task began.
   returned: when the run was found

@@ -24,12 +24,16 @@ options:
   kind:
     description: What the role was asked to do.
     type: str
-    choices: [stress, preflight, analysis, cleanup, image]
+    choices: [stress, preflight, analysis, fleet, cleanup, image]
     required: true
   steps:
     description: The registered results of the earlier steps, by name.
     type: dict
     required: true
+  draft:
+    description: Only complete the run's folder, and say what is to be copied and then removed.
+    type: bool
+    default: false
 """
 
 EXAMPLES = r"""
@@ -42,8 +46,21 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+folder:
+  description: The run's folder, if it has one.
+  returned: unless O(draft=true)
+  type: str
+folders:
+  description: The folders that hold evidence.
+  returned: when O(draft=true)
+  type: list
+  elements: str
+removal:
+  description: The options with which M(gpuproof.core.gpu_cleanup) then removes what is over, if anything is.
+  returned: when O(draft=true)
+  type: dict
 failure:
   description: Why the play should fail. Empty if it should not.
-  returned: always
+  returned: unless O(draft=true)
   type: str
 """

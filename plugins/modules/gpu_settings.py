@@ -24,8 +24,11 @@ options:
   kind:
     description: What the role was asked to do.
     type: str
-    choices: [stress, preflight, analysis, cleanup, image]
+    choices: [stress, preflight, analysis, fleet, cleanup, image]
     required: true
+  work:
+    description: The role's task file that does it.
+    type: str
 """
 
 EXAMPLES = r"""
@@ -36,6 +39,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+on_hosts:
+  description: Whether the work is done on the play's hosts, and not in a cluster.
+  returned: when the variables could be read
+  type: bool
 findings:
   description: What is wrong or worth knowing, the worst first. Each has an id, a summary, evidence and a fix.
   returned: always

@@ -13,6 +13,7 @@ author:
 description:
   - Creates a VirtualMachine and its cloud-init Secret, which carries the agent that runs the load. Does not wait for
     the VM; M(gpuproof.core.gpu_collect) does.
+  - With O(mode=container) it creates a Pod instead, and needs no KubeVirt.
   - O(device_name) is required unless O(state=absent). M(gpuproof.core.gpu_preflight) can choose it.
   - A run with the same settings is left as it is. Other settings are refused unless O(replace=true). Another owner's
     run, or a VM that gpuproof did not create, is never changed.
@@ -67,7 +68,7 @@ run:
   returned: when O(state=present)
   type: dict
 vm:
-  description: The VirtualMachine.
+  description: The VirtualMachine, or the Pod.
   returned: when O(state=present)
   type: dict
 created:
@@ -79,7 +80,7 @@ removed:
   returned: when one was
   type: dict
 manifests:
-  description: The Secret and the VirtualMachine.
+  description: The Secret, and the VirtualMachine or the Pod.
   returned: when O(state=rendered)
   type: list
   elements: dict

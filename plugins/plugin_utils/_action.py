@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from ansible import constants
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
+from ..module_utils._cluster.connection import auth_spec
 from ..module_utils._data import Object
 from ..module_utils._report.text import Line
+from ..module_utils._settings.specs import argument_spec
 
 _COLOURS = {
     "error": "COLOR_ERROR",
@@ -29,6 +32,18 @@ class ControllerAction(ActionBase):
 
     def act(self, task_vars: dict[str, Any]) -> Object:
         raise NotImplementedError
+
+    def cluster_options(self, module: str, **own_options: Any) -> Object:
+        """Take options and credentials as a module would."""
+        _, args = self.validate_argument_spec({**argument_spec(module), **auth_spec(), **own_options})
+        # A module would get the task's environment, K8S_AUTH_* among it. This process serves one task only.
+        environment: dict[str, Any] = {}
+        self._compute_environment_string(environment)
+        os.environ.update({name: str(value) for name, value in environment.items()})
+        return dict(args)
+
+    def say(self, text: str) -> None:
+        self.show(Line(text))
 
     def show(self, *lines: Line) -> None:
         """Print at once, where a module's output would wait for the end of its task."""

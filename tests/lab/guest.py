@@ -4,12 +4,13 @@ import base64
 import json
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
 import yaml
 
-from . import processes
+from . import cuda, processes
 
 TOOLS = Path(__file__).parent / "tools"
 
@@ -29,6 +30,7 @@ def install_tools(folder, python, simulation, state_folder, kernel_log):
 def build_root(root, simulation, serial):
     """The parts of a machine that the agent looks at. Only simulated programs are on its PATH."""
     files = {"dev/ttyS0": "", "dev/kmsg": "", "run/.keep": "", "sys/class/dmi/id/product_serial": f"{serial}\n"}
+    files["sys/class/dmi/id/chassis_asset_tag"] = f"{simulation.get('asset_tag', '')}\n"
     devices = {"0000:00:01.0": ("0x1234", "0x030000"), "0000:0b:00.0": ("0x10de", "0x068000")}  # a display, an NVSwitch
     devices |= {
         f"0000:{0x0C + index:02x}:00.0": (simulation["vendor"], "0x030200") for index in range(simulation["gpus"])
@@ -40,7 +42,7 @@ def build_root(root, simulation, serial):
     files["proc/uptime"] = f"{simulation['uptime']} 0\n"
     files["etc/os-release"] = 'ID={}\nVERSION_ID="{}"\n'.format(*simulation["system"]["distro"].split())
     for path, content in files.items():
-        _write(root / path, content.encode())
+        write_file(root / path, content.encode())
     # What a simulated package installs comes off the shelf.
     for folder, tools in (("bin", simulation["tools"]), ("shelf", ["gpu-burn", "hashcat", "nvidia-smi"])):
         python = Path(sys.executable).resolve()
@@ -49,6 +51,17 @@ def build_root(root, simulation, serial):
 
 def search_path(root):
     return f"{root}/bin:{root}/usr/local/bin"
+
+
+def start_agent_under(root, command, log):
+    """Run the agent's command line with our folder as its root, and our loopback as its network."""
+    words = [root / word.lstrip("/") if word.startswith("/") else word for word in command[1:]]
+    config = {**json.loads(words[-1].read_text()), "root": str(root), "metrics_address": "127.0.0.1"}
+    if config["metrics_port"]:
+        config["metrics_port"] = processes.free_ports(1)[0]
+    words[-1].write_text(json.dumps(config))
+    environment = {"PATH": search_path(root), **cuda.environment(root)}
+    return processes.start([sys.executable, "-S", *words], log, env=environment)
 
 
 class ProcessGuest:
@@ -62,20 +75,21 @@ class ProcessGuest:
         self._cloud_config = yaml.safe_load(user_data)
         for file in self._cloud_config["write_files"]:
             content = base64.b64decode(file["content"]) if file.get("encoding") == "b64" else file["content"].encode()
-            _write(root / file["path"].lstrip("/"), content)
+            write_file(root / file["path"].lstrip("/"), content)
+        if simulation.get("last_boot"):  # on a disk that lasts
+            shutil.copytree(Path(simulation["last_boot"], "var/lib"), root / "var/lib")
         if simulation["boots"]:
             self.start_agent()
 
     def start_agent(self):
         """Do what systemd would with the unit that the user data starts, but inside our folder."""
         unit = next(command[-1] for command in self._cloud_config["runcmd"] if command[1] in ("start", "restart"))
-        _, *words = shlex.split(
-            re.search("^ExecStart=(.*)", (self.root / "etc/systemd/system" / unit).read_text(), re.M)[1]
-        )
-        words = [self.root / word.lstrip("/") if word.startswith("/") else word for word in words]
-        words[-1].write_text(json.dumps({**json.loads(words[-1].read_text()), "root": str(self.root)}))
-        environment = {"PATH": search_path(self.root)}
-        self._process = processes.start([sys.executable, "-S", *words], self.root / "journal.log", env=environment)
+        command = re.search("^ExecStart=(.*)", (self.root / "etc/systemd/system" / unit).read_text(), re.M)[1]
+        self._process = start_agent_under(self.root, shlex.split(command), self.root / "journal.log")
+
+    @property
+    def metrics_port(self):
+        return json.loads((self.root / "etc/gpuproof/agent.json").read_text())["metrics_port"]
 
     def ending(self):
         """The instance's final phase, once it has one."""
@@ -96,6 +110,6 @@ class ProcessGuest:
         return prompt + line + b"\r"
 
 
-def _write(path, content):
+def write_file(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)

@@ -2,8 +2,11 @@
 
 import base64
 import datetime
+import itertools
 import time
 
+from . import scenario as scenarios
+from .containers import ProcessContainer, gpus_of
 from .kubevirt import PROVISIONING
 from .launcher import devices_of
 from .objects import at, going, owned, state, uid, warn
@@ -33,11 +36,13 @@ class Console:
 
 
 class Kubelet:
-    def __init__(self, api, scenario, make_guest):
+    def __init__(self, api, scenario, make_guest, folders):
         self.consoles = {}  # by the pod's namespace and name
         self.logs = {}  # of other containers, by pod name
         self._api, self._scenario, self._make_guest = api, scenario, make_guest
-        self._since = {}
+        self._folders, self._since = folders, {}
+        self._cards = {}  # those that each pod holds: its node, and their numbers
+        self._boots = {}  # the guests that each VM has had
 
     def reconcile(self, world):
         for console in self.consoles.values():
@@ -46,7 +51,11 @@ class Kubelet:
             if self._seconds("going", pod) > at(self._scenario, "termination_seconds", TERMINATION_SECONDS):
                 if console := self.consoles.pop(_key(pod), None):
                     console.guest.stop()
+                self._cards.pop(_key(pod), None)
                 self._api.delete(pod, now=True)
+        for pod in world["Pod"]:
+            if at(pod, "spec.nodeName") and not going(pod) and "command" in pod["spec"]["containers"][0]:
+                self._run_container(pod)
         for vmi in world["VirtualMachineInstance"]:
             for pod in owned(world["Pod"], vmi):
                 if at(pod, "spec.nodeName") and not going(pod) and PROVISIONING not in pod["metadata"]["annotations"]:
@@ -56,8 +65,8 @@ class Kubelet:
         console = self.consoles.get((namespace, pod))
         if at(self._scenario, "start.log_status"):
             return self._scenario["start"]["log_status"], b"the kubelet is not well"
-        if container != "guest-console-log":
-            return 200, self.logs.get(pod, f"{container} started\n").encode()
+        if container not in ("guest-console-log", "agent"):
+            return 200, self.logs.get(f"{pod}/{container}", self.logs.get(pod, f"{container} started\n")).encode()
         if not console:
             return 400, f'container "{container}" in pod "{pod}" is waiting to start'.encode()
         since, stamped = query.get("sinceTime", "").rstrip("Z"), query.get("timestamps") == "true"
@@ -74,6 +83,7 @@ class Kubelet:
         if console:
             if phase == "Running" and (ending := console.guest.ending()):
                 console.guest.stop()
+                del self._cards[_key(pod)]
                 api.set_status(pod, {"phase": ending})
                 api.set_status(vmi, {"phase": ending})
                 if ending == "Failed":
@@ -82,23 +92,68 @@ class Kubelet:
         if phase not in ("Scheduling", "Scheduled") or self._is_troubled(vmi, pod):
             return
         name = next(filter(None, (at(volume, "cloudInitNoCloud.secretRef.name") for volume in vmi["spec"]["volumes"])))
-        secret = api.get("Secret", name, pod["metadata"]["namespace"])
-        if not secret:
-            if self._is_first("unmounted", pod):
-                warn(
-                    api,
-                    pod,
-                    "FailedMount",
-                    f'MountVolume.SetUp failed for volume "cloudinit-udata" : secret "{name}" not found',
-                )
+        if not (secret := self._mount(pod, name)):
             return
         user_data = base64.b64decode(secret["data"]["userdata"]).decode()
-        guest = self._make_guest(user_data, at(vmi, "spec.domain.firmware.serial"), devices_of(vmi))
+        earlier = self._boots.setdefault(vmi["metadata"]["ownerReferences"][0]["uid"], [])
+        simulation = self._simulation(pod, devices_of(vmi), boot=len(earlier) + 1)
+        simulation.setdefault("asset_tag", at(vmi, "spec.domain.chassis.asset", ""))
+        if earlier and any("dataVolume" in volume for volume in vmi["spec"]["volumes"]):
+            simulation["last_boot"] = str(earlier[-1].root)
+        guest = self._make_guest(next(self._folders), user_data, at(vmi, "spec.domain.firmware.serial"), simulation)
+        earlier.append(guest)
         self.consoles[_key(pod)] = Console(guest, at(self._scenario, "console.drop_every", 0))
         api.set_status(pod, {"phase": "Running", "containerStatuses": [container_status("compute", {"running": {}})]})
         api.set_status(
             vmi, {"phase": "Running", "nodeName": pod["spec"]["nodeName"], "conditions": [state("Ready", True)]}
         )
+
+    def _run_container(self, pod):
+        api, console, name = self._api, self.consoles.get(_key(pod)), pod["spec"]["containers"][0]["name"]
+        if at(pod, "status.phase") in ("Succeeded", "Failed"):
+            return
+        if console:
+            self._run_ephemeral(pod, console.guest)
+            if (code := console.guest.exit_code()) is not None:
+                console.catch_up()
+                del self._cards[_key(pod)]
+                ended = container_status(
+                    name, {"terminated": {"exitCode": code, "reason": "Error" if code else "Completed"}}
+                )
+                api.set_status(pod, {"phase": "Failed" if code else "Succeeded", "containerStatuses": [ended]})
+            return
+        wanted = next(filter(None, (at(volume, "secret.secretName") for volume in pod["spec"]["volumes"])))
+        if not self._is_troubled(None, pod) and (secret := self._mount(pod, wanted)):
+            simulation = self._simulation(pod, gpus_of(pod))
+            self.consoles[_key(pod)] = Console(ProcessContainer(next(self._folders), pod, secret, simulation))
+            api.set_status(pod, {"phase": "Running", "containerStatuses": [container_status(name, {"running": {}})]})
+
+    def _run_ephemeral(self, pod, main):
+        for container in at(pod, "spec.ephemeralContainers", [])[
+            len(at(pod, "status.ephemeralContainerStatuses", [])) :
+        ]:
+            ending = at(self._scenario, "ephemeral.terminated")
+            if not ending:
+                done = main.run_beside(container, at(self._scenario, "ephemeral.honours_variable", True))
+                self.logs[f"{pod['metadata']['name']}/{container['name']}"] = done.stdout
+                ending = {"exitCode": done.returncode}
+            status = container_status(container["name"], {"terminated": ending})
+            self._api.set_status(pod, {"ephemeralContainerStatuses": [status]})
+
+    def _mount(self, pod, name):
+        secret = self._api.get("Secret", name, pod["metadata"]["namespace"])
+        if not secret and self._is_first("unmounted", pod):
+            message = f'MountVolume.SetUp failed for volume "secret" : secret "{name}" not found'
+            warn(self._api, pod, "FailedMount", message)
+        return secret
+
+    def _simulation(self, pod, devices, boot=1):
+        """Hand the pod the node's first free cards, as a device plugin might."""
+        node = pod["spec"]["nodeName"]
+        held = {card for where, cards in self._cards.values() if where == node for card in cards}
+        free = (card for card in itertools.count() if card not in held)
+        self._cards[_key(pod)] = node, list(itertools.islice(free, len(devices)))
+        return scenarios.simulation(self._scenario, devices, *self._cards[_key(pod)], boot)
 
     def _is_troubled(self, vmi, pod):
         """Show the scenario's signals of a failed start, for as long as it says."""
@@ -109,7 +164,8 @@ class Kubelet:
             for event in trouble.get("events", []):
                 warn(self._api, {"pod": pod, "vmi": vmi}[event["about"]], event["reason"], event["message"])
             self._api.set_status(pod, trouble.get("pod", {}))
-            self._api.set_status(vmi, trouble.get("vmi", {}))
+            if vmi:
+                self._api.set_status(vmi, trouble.get("vmi", {}))
         return self._seconds("troubled", pod) < trouble.get("heals_after", 1e9)
 
     def _is_first(self, what, pod):

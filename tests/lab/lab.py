@@ -35,7 +35,7 @@ class Lab:
         self.scenario = {}
         self.kubelet = None
         self._make_guest = make_guest
-        self._guest_numbers = itertools.count()
+        self._guest_folders = (self.folder / f"guest-{number}" for number in itertools.count())
         self._stand_ins, self._created = [], []
         self._lock, self._closing = threading.RLock(), threading.Event()
         self._thread = threading.Thread(target=self._keep_reconciling, daemon=True)
@@ -73,7 +73,7 @@ class Lab:
             crds.serve_hyperconverged(self.api, (scenario.get("hyperconverged") or {}).get("version"))
             for item in scenarios.objects(scenario, self._endpoint.server_port):
                 self.add(item)
-            self.kubelet = Kubelet(self.api, scenario, self._boot)
+            self.kubelet = Kubelet(self.api, scenario, self._make_guest, self._guest_folders)
             operators = Operators(self.api, scenario, self.kubelet.logs)
             self._stand_ins = [operators, KubeVirt(self.api, scenario), Importer(self.api, scenario), self.kubelet]
             self.reconcile()
@@ -106,10 +106,6 @@ class Lab:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(OTHER_CLUSTERS)}
         own = {"KUBECONFIG": str(kubeconfig or self.plane.kubeconfig()), "KUBECACHEDIR": str(self.folder / "kubectl")}
         return {**inherited, **own, "TMPDIR": str(self.folder), "PATH": f"{self.plane.bin}:{os.environ['PATH']}"}
-
-    def _boot(self, user_data, serial, devices):
-        simulation = scenarios.simulation(self.scenario, devices)
-        return self._make_guest(self.folder / f"guest-{next(self._guest_numbers)}", user_data, serial, simulation)
 
     def _empty(self):
         self.pause()

@@ -1,11 +1,11 @@
 """Stand-ins for HyperConverged and the GPU Operator, enough for a printed fix to take effect."""
 
 from .kubelet import container_status
-from .objects import at, state
+from .objects import at, state, warn
 
 NAMESPACE = "gpu-operator"
 _OPERANDS = {
-    "container": ["device-plugin"],
+    "container": ["driver", "container-toolkit", "operator-validator", "device-plugin"],
     "vm-passthrough": ["vfio-manager", "sandbox-validator", "sandbox-device-plugin"],
     "vm-vgpu": ["vgpu-manager", "vgpu-device-manager", "sandbox-validator", "sandbox-device-plugin"],
 }
@@ -15,7 +15,8 @@ _SECTIONS = {
     "vgpu-device-manager": "vgpuDeviceManager",
     "sandbox-device-plugin": "sandboxDevicePlugin",
 }
-_DAEMONSETS = ("device-plugin", "sandbox-device-plugin", "vgpu-manager")
+_OPTIONAL = {"driver": "driver", "container-toolkit": "toolkit"}  # the host may bring its own
+_DAEMONSETS = (*_OPTIONAL, "device-plugin", "sandbox-device-plugin", "vgpu-manager")
 
 
 class Operators:
@@ -26,7 +27,7 @@ class Operators:
         if self._scenario.get("hyperconverged"):
             self._hyperconverged(self._api.list("HyperConverged")[0], self._api.list("KubeVirt")[0])
         if self._scenario.get("operator"):
-            policy, kubevirt = self._api.list("ClusterPolicy")[0], self._api.list("KubeVirt")[0]
+            policy, kubevirt = self._api.list("ClusterPolicy")[0], next(iter(self._api.list("KubeVirt")), None)
             for node in self._api.list("Node"):
                 self._node(node, policy["spec"], at(kubevirt, "spec.configuration", {}), world["Pod"])
 
@@ -62,9 +63,10 @@ class Operators:
             workload = labels.get("nvidia.com/gpu.workload.config") or at(
                 policy, "sandboxWorkloads.defaultWorkload", workload
             )
+        needed = [o for o in _OPERANDS[workload] if at(policy, f"{_OPTIONAL.get(o)}.enabled", True)]
         wanted = [
             operand
-            for operand in _OPERANDS[workload]
+            for operand in needed
             if (operand not in _SECTIONS or at(policy, f"{_SECTIONS[operand]}.enabled"))
             and "false"
             not in (labels.get(f"nvidia.com/gpu.deploy.{operand}"), labels.get("nvidia.com/gpu.deploy.operands"))
@@ -77,7 +79,7 @@ class Operators:
             if operand not in present:
                 self._start(operand, name, troubles.get(operand, {}))
 
-        working = wanted == _OPERANDS[workload] and not troubles
+        working = wanted == needed and not troubles
         offered = dict.fromkeys(at(node, "status.allocatable", {}).keys() & set(described["cards"].values()), "0")
         resource = described["cards"][workload]
         if working and not (workload == "vm-vgpu" and _removes_mdevs(kubevirt, resource)):
@@ -97,12 +99,14 @@ class Operators:
         else:
             status = container_status(container, {"running": {}})
         self._logs[f"{app}-{node}"] = trouble.get("log", "")
-        self._api.create_with_status({
+        pod = self._api.create_with_status({
             "kind": "Pod",
             "metadata": {"name": f"{app}-{node}", "namespace": NAMESPACE, "labels": labels},
             "spec": {"nodeName": node, "containers": [{"name": container, "image": operand}]},
             "status": {"phase": "Running", "conditions": [state("Ready", not reason)], "containerStatuses": [status]},
         })  # fmt: skip
+        if "event" in trouble:
+            warn(self._api, pod, *trouble["event"])
 
 
 def _removes_mdevs(configuration, resource):

@@ -86,6 +86,7 @@ class QemuGuest:
         command = [
             *("qemu-system-x86_64", "-accel", "tcg", "-nic", "none", "-nodefaults", "-display", "none"),
             *("-m", "1024", "-smp", "2", "-device", "virtio-rng-pci", "-smbios", f"type=1,serial={serial}"),
+            *("-smbios", f"type=3,asset={simulation.get('asset_tag') or 'none'}"),
             *("-kernel", image / "vmlinuz", "-initrd", image / "initrd", "-append", KERNEL_ARGUMENTS),
             *("-drive", f"file={image}/disk.raw,format=raw,if=virtio,snapshot=on"),
             *("-drive", f"file={root}/seed.iso,format=raw,if=virtio,readonly=on"),

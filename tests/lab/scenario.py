@@ -1,5 +1,6 @@
 """Scenarios are data: each file in scenarios/ lists its differences from base.yml."""
 
+import functools
 from pathlib import Path
 
 import yaml
@@ -20,13 +21,24 @@ def load(name="base", **changes):
     return merged(merged(parent, data), changes)
 
 
-def simulation(scenario, devices):
-    """How the simulated tools behave in a guest that has these devices."""
+def simulation(scenario, devices, node="gpu-1", cards=(0,), boot=1):
+    """How the simulated tools behave in a guest that has these devices.
+
+    Over `guest` go the node's `guest`, its `guest_on_card` for the first card, and `guest_in_boot`.
+    """
     smi = {"virtualization": "Pass-Through"}
     if devices[0].endswith("Q"):
         unavailable = ["temperature.gpu", "power.draw", "clocks_throttle_reasons.active", "pcie.link.width.current"]
         smi = {"virtualization": "VGPU", "license": "Licensed (Expiry: 2027-1-1 0:0:0 GMT)", "unavailable": unavailable}
-    return merged({"gpus": len(devices), "smi": smi}, scenario["guest"])
+    own = scenario["nodes"].get(node) or {}
+    numbers = [*cards, *range(max(cards) + 1, 16)]
+    base = {"gpus": len(devices), "smi": smi, "node": node, "uuids": [f"GPU-simulated-{node}-{n}" for n in numbers]}
+    overrides = (
+        own.get("guest"),
+        own.get("guest_on_card", {}).get(cards[0]),
+        scenario.get("guest_in_boot", {}).get(boot),
+    )
+    return functools.reduce(merged, filter(None, overrides), merged(base, scenario["guest"]))
 
 
 def objects(scenario, kubelet_port):
@@ -69,11 +81,16 @@ def node(name, described, kubelet_port):
     return {
         "kind": "Node",
         "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name, **labels}},
-        "spec": {"taints": described.get("taints", []), "unschedulable": described.get("cordoned", False)},
+        "spec": {
+            "taints": described.get("taints", []),
+            "unschedulable": described.get("cordoned", False),
+            "providerID": described.get("provider", ""),
+        },
         "status": {
             "allocatable": resources,
             "capacity": resources,
             "conditions": [ready],
+            "runtimeHandlers": [{"name": name} for name in described.get("runtime_handlers", [])],
             "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
             "daemonEndpoints": {"kubeletEndpoint": {"Port": kubelet_port}},
         },

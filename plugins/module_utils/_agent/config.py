@@ -32,6 +32,11 @@ class Config:
     run_id: str
     tool: str = "gpu-burn"
     gpu_count: int = 1
+    # Load nothing if there are more GPUs than that, or if another process is using one.
+    exact_count: bool = False
+    refuse_busy: bool = False
+    # Stop after finding the GPUs and the load tool.
+    check_only: bool = False
     precision: str = "single"
     profile: str = "mixed"
     memory_percent: int = 90
@@ -61,6 +66,10 @@ class Config:
     sinks: list[str] = field(default_factory=list)
     kernel_log: str | None = "/dev/kmsg"
     journal: bool = False
+    # Whether the logs count from the machine's boot. A host's past is not the run's.
+    logs_from_boot: bool = True
+    # Stop when the lease file in state_dir has not been renewed for so many seconds. See lease.py.
+    lease: float | None = None
 
     # The SMBIOS serial number of the one VM that the agent may change. See machine.py.
     vm_serial: str | None = None

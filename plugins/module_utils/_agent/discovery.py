@@ -52,6 +52,22 @@ def find_nvidia_gpus(config: Config, reporter: Reporter, kernel_log: KernelLog) 
     return None
 
 
+def are_ours_to_load(config: Config, reporter: Reporter) -> bool:
+    """Outside a VM, the GPUs in sight may be someone else's."""
+    gpus = reporter.summary.gpus
+    if config.exact_count and len(gpus) > config.gpu_count:
+        reporter.fault("too-many-gpus", [f"{gpu.bus_id} {gpu.uuid}" for gpu in gpus], str(len(gpus)))
+        return False
+    if not config.refuse_busy:
+        return True
+    query = ["nvidia-smi", "--query-compute-apps=gpu_uuid,pid,process_name", "--format=csv"]
+    lines = commands.run(query, nvidia_smi.TIMEOUT).output.splitlines()
+    users = [line for line in lines if line.startswith("GPU-")]
+    if users:
+        reporter.fault("gpus-in-use", users)
+    return not users
+
+
 def _adopt(reporter: Reporter, gpus: list[Gpu], csv_header: str = "") -> None:
     with reporter.lock:
         reporter.summary.csv_header = csv_header

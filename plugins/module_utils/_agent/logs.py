@@ -23,14 +23,16 @@ class KernelLog:
     def __init__(self, config: Config, reporter: Reporter) -> None:
         self.driver_lines: deque[str] = deque(maxlen=40)
         self._path = config.path(config.kernel_log) if config.kernel_log else None
-        self._reporter = reporter
+        self._reporter, self._from_boot = reporter, config.logs_from_boot
 
     def run(self, done: threading.Event) -> None:
         if self._path is None:
-            _note_unread(self._reporter, "kernel log: none is configured")
+            _note_unread(self._reporter, "kernel log: this place has none to read")
             return
         try:
             with open(os.open(self._path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as log:
+                if not self._from_boot:
+                    log.seek(0, os.SEEK_END)
                 for line in _lines(log.fileno(), done):
                     self._take(line)
         except OSError as error:
@@ -53,10 +55,11 @@ class KernelLog:
             self._reporter.forward("kernel", message)
 
 
-def follow_journal(reporter: Reporter, done: threading.Event) -> None:
+def follow_journal(config: Config, reporter: Reporter, done: threading.Event) -> None:
     """Forward this boot's warnings, and all that NVIDIA's services say."""
+    past = "--lines=all" if config.logs_from_boot else "--lines=0"
     try:
-        process = commands.start(["journalctl", "--boot", "--follow", "--lines=all", "--output=json"])
+        process = commands.start(["journalctl", "--boot", "--follow", past, "--output=json"])
     except OSError as error:
         _note_unread(reporter, f"journal: {error}")
         return

@@ -7,6 +7,7 @@ from pathlib import Path
 from . import commands
 from .config import Config
 
+BOOT_TAG = "gpuproof-boot-"
 NVIDIA, AMD = "0x10de", "0x1002"
 # Display controllers and accelerators. NVSwitches and audio functions have the same vendors and other classes.
 _GPU_CLASSES = ("0x0300", "0x0302", "0x0380", "0x1200")
@@ -29,6 +30,13 @@ def uptime(config: Config) -> float | None:
 def is_our_vm(config: Config) -> bool:
     """Whether this is the VM that the configuration was made for, and not a host it was copied to."""
     return bool(config.vm_serial) and _read(config.path("/sys/class/dmi/id/product_serial")) == config.vm_serial
+
+
+def boot_number(config: Config) -> int:
+    """The controller numbers its planned restarts in the VM's asset tag, since the disk may forget them."""
+    tag = _read(config.path("/sys/class/dmi/id/chassis_asset_tag")) if is_our_vm(config) else ""
+    number = tag.removeprefix(BOOT_TAG)
+    return int(number) if tag.startswith(BOOT_TAG) and number.isdigit() else 1
 
 
 def shut_down(config: Config, how: str) -> bool:

@@ -10,7 +10,7 @@ import time
 import traceback
 from collections.abc import Callable
 
-from . import bake, discovery, licensing, load, logs, machine
+from . import bake, discovery, exporter, lease, licensing, load, logs, machine
 from .config import Config
 from .reporter import Reporter
 from .sampler import Sampler
@@ -31,7 +31,9 @@ def main() -> None:
     config = Config.load(sys.argv[1])
     # Unwinding stops the load tool, which lives in a session of its own.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    lease.hold(config)
     reporter = Reporter(config)
+    exporter.start(config, reporter)
     if not reporter.summary.final:
         Agent(config, reporter).run()
     if reporter.summary.final:
@@ -73,7 +75,7 @@ class Agent:
         self._background(self._heartbeat)
         self._background(lambda: self._kernel_log.run(self._done))
         if config.journal:
-            self._background(lambda: logs.follow_journal(reporter, self._done))
+            self._background(lambda: logs.follow_journal(config, reporter, self._done))
 
         preparation = Preparation(config, reporter)
         if not preparation.run():
@@ -115,6 +117,10 @@ class Agent:
                 "tool-absent", [f"there is no {' or '.join(load.TOOLS[config.tool].programs)} on the agent's PATH"]
             )
             return False
+        if not discovery.are_ours_to_load(config, reporter):
+            return False
+        if config.check_only:
+            return True
         loaded: set[int] = set()
         if not query:
             return load.run_cycles(config, reporter, program, loaded)

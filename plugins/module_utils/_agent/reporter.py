@@ -12,9 +12,10 @@ import time
 from dataclasses import asdict
 from typing import Any
 
-from . import records
+from . import machine, records
 from .config import Config
 from .history import History
+from .live import Live
 from .summary import Summary
 from .text import plain
 
@@ -30,6 +31,7 @@ class Reporter:
     def __init__(self, config: Config) -> None:
         self.lock = threading.RLock()
         self.news = threading.Event()  # set when the summary should go out early
+        self.live = Live()
         self._config = config
         self._state_file = config.path(config.state_dir) / f"{config.run_id}.json"
         self._start_id = secrets.token_hex(3)
@@ -60,6 +62,7 @@ class Reporter:
             if self.summary.final:
                 return
             self.summary.elapsed = self.now()
+            self.live.take_fault(kind, detail, subject)
             if self.summary.add_fault(kind, lines, detail, subject).count == 1:
                 self.say("fault", f"{kind}: {' | '.join(lines)}")
                 self.news.set()
@@ -127,9 +130,13 @@ class Reporter:
         draft.replace(self._state_file)
 
     def _restore(self) -> tuple[Summary, History]:
+        boot = machine.boot_number(self._config)
         try:
             state = json.loads(self._state_file.read_text(encoding="ascii"))
-            return Summary.from_dict(state["summary"]), History(**state["history"])
+            summary, history = Summary.from_dict(state["summary"]), History(**state["history"])
         except (OSError, ValueError):
             # Lost state is not hidden: the controller sees a start that this summary does not list.
-            return Summary(), History()
+            return Summary(boot=boot), History()
+        if summary.boot != boot:  # a planned restart: the load begins anew, and the set-up stays done
+            return Summary(boot=boot, setup_steps=summary.setup_steps), History()
+        return summary, history

@@ -43,6 +43,7 @@ class Sampler:
             if reporter.summary.final:
                 return
             loaded &= self._loaded  # under load from before the query until after it
+            reporter.live.take_sample(rows, reporter.now())
             for row in table.rows:
                 reporter.record("sample", {"row": row.line[:1000]})
             for gpu in reporter.summary.gpus:

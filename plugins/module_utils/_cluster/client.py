@@ -86,7 +86,9 @@ class Cluster:
         query: dict[str, Any] = {"limit": PAGE, **selectors}
         while True:
             page = self._json("get", kind.path(namespace), query)
-            yield from page.get("items") or []
+            # The items of a built-in kind's list do not say what they are.
+            identity = {"apiVersion": page.get("apiVersion"), "kind": page.get("kind", "").removesuffix("List")}
+            yield from (identity | item for item in page.get("items") or [])
             query["continue"] = dig(page, "metadata", "continue")
             if not query["continue"]:
                 return
@@ -102,8 +104,8 @@ class Cluster:
         query = {"fieldValidation": "Strict", "fieldManager": "gpuproof", **({"dryRun": "All"} if dry_run else {})}
         return self._json("post", kind.path(dig(body, "metadata", "namespace")), query, body)
 
-    def annotate(self, kind: Kind, item: Object, annotations: dict[str, str]) -> None:
-        self.patch(kind, item, {"metadata": {"annotations": annotations}})
+    def annotate(self, kind: Kind, item: Object, annotations: dict[str, str]) -> Object:
+        return self.patch(kind, item, {"metadata": {"annotations": annotations}})
 
     def patch(self, kind: Kind, item: Object, changes: Object, dry_run: bool = False, subresource: str = "") -> Object:
         """Merge changes into exactly this object, and never into a newer one of its name."""
@@ -139,6 +141,13 @@ class Cluster:
         review = {"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview"}
         answer = self.create(kinds.ACCESS_REVIEW, {**review, "spec": {"resourceAttributes": attributes}})
         return bool(dig(answer, "status", "allowed"))
+
+    def serves(self, kind: Kind) -> bool:
+        """Whether the cluster has this kind. Asking takes no rights."""
+        with tolerating(404):
+            resources = self._json("get", kind.path().rpartition("/")[0])["resources"]
+            return any(resource["name"] == kind.plural for resource in resources)
+        return False
 
     def _json(
         self,

@@ -1,4 +1,4 @@
-"""Read the serial console log, which carries the guest's records."""
+"""Read the log that carries the agent's records: a VM's serial console, or a pod's own output."""
 
 from __future__ import annotations
 
@@ -21,7 +21,8 @@ class ConsoleError(Exception):
 class ConsoleLog:
     """Hands out each line of the serial console log once, with the node's timestamp in front."""
 
-    def __init__(self) -> None:
+    def __init__(self, container: str) -> None:
+        self._container = container
         self._since = 0
         self._repeats: set[str] = set()  # the API goes by whole seconds, and so sends these again
 
@@ -41,11 +42,11 @@ class ConsoleLog:
     def read(self, cluster: Cluster, pod: Object, running: bool) -> list[str]:
         # A sidecar since KubeVirt 1.6, and an ordinary container before.
         names = [c["name"] for key in ("containers", "initContainers") for c in dig(pod, "spec", key, default=[])]
-        if CONSOLE not in names:
-            raise ConsoleError(f"the launcher pod has no {CONSOLE} container", transient=False)
+        if self._container not in names:
+            raise ConsoleError(f"the launcher pod has no {self._container} container", transient=False)
         since = {"sinceTime": iso_time(self._since)} if self._since else {}
         try:
-            text = cluster.log(pod, CONSOLE, timestamps="true", **since)
+            text = cluster.log(pod, self._container, timestamps="true", **since)
         except ApiError as error:
             absent = error.status in (400, 404)  # the container is not there, or the pod has just gone
             if absent and not running:

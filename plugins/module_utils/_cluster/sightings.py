@@ -10,7 +10,7 @@ from .._data import Object, dig, is_owned_by
 from .._manifests.run import Run
 from .._preflight.snapshot import Node
 from .._results.sighting import Sighting
-from . import kinds
+from . import kinds, workloads
 from .client import ApiError, Cluster, tolerating
 
 T = TypeVar("T")
@@ -20,12 +20,12 @@ _PROVISIONING = "kubevirt.io/ephemeral-provisioning"
 
 def look(cluster: Cluster, run: Run) -> Sighting:
     """Only a VM that is not running costs more than three requests."""
-    vm = cluster.get(kinds.VM, run.namespace, run.name)
+    vm = cluster.get(workloads.kind_for(run.mode), run.namespace, run.name)
     current = Run.of(vm) if vm else None
     if vm is None or current is None or current.id != run.id:
         return Sighting(None)
-    seen = Sighting(vm)
-    vmi = cluster.get(kinds.VMI, run.namespace, run.name)
+    seen = Sighting(vm, pod=vm if run.in_pod else None)
+    vmi = None if run.in_pod else cluster.get(kinds.VMI, run.namespace, run.name)
     # The instance of the run that this one replaced may not have gone yet.
     if vmi and is_owned_by(vmi, vm["metadata"]["uid"]):
         seen.vmi = vmi
@@ -73,7 +73,8 @@ def _look_closer(cluster: Cluster, run: Run, seen: Sighting) -> None:
 
 
 def objects(seen: Sighting) -> list[Object]:
-    return list(filter(None, (seen.vm, seen.vmi, seen.pod, seen.provisioning_pod, seen.data_volume, seen.importer)))
+    launcher = None if seen.in_pod else seen.pod
+    return list(filter(None, (seen.vm, seen.vmi, launcher, seen.provisioning_pod, seen.data_volume, seen.importer)))
 
 
 def all_events(cluster: Cluster, run: Run, seen: Sighting) -> list[Object]:
@@ -88,7 +89,7 @@ def side_logs(cluster: Cluster, seen: Sighting) -> dict[str, str]:
     """The logs, other than the console's, that explain a failed start, by file name."""
     logs = {}
     for pod, container in ((seen.pod, "compute"), (seen.importer, "importer")):
-        if pod:
+        if pod and not seen.in_pod:
             try:
                 logs[f"{container}.log"] = cluster.log(pod, container, tailLines=2000)
             except ApiError as error:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from .._data import Object, dig, name_of
+from .._data import Object, dig, explanation, name_of
 from .._preflight import devices, operands
-from .._preflight.namespace import RIGHTS
+from .._preflight.namespace import rights
 from .._preflight.snapshot import Holder, Node, Snapshot, Unread
-from .._settings.table import Settings
-from . import kinds
+from .._settings.table import CONTAINER, Settings
+from . import kinds, workloads
 from .client import ApiError, Cluster
 from .kinds import Kind
 
@@ -20,13 +20,19 @@ LOGGED_NODES = 5
 LIVE_PODS = "status.phase!=Succeeded,status.phase!=Failed,spec.nodeName!="
 
 
-def survey(cluster: Cluster, settings: Settings) -> Snapshot:
+def survey(cluster: Cluster, settings: Settings, fleet: bool = False) -> Snapshot:
     snapshot = Snapshot(settings.namespace or cluster.default_namespace, settings.owner or cluster.user)
     reader = _Reader(cluster, snapshot)
-    reader.operators()
+    if settings.mode != CONTAINER:
+        reader.kubevirt()
+    reader.gpu_operator()
     reader.nodes(settings)
-    reader.namespace(settings)
-    if not settings.image:
+    reader.namespace(settings, fleet)
+    if not fleet:
+        reader.name(settings)
+    if settings.mode == CONTAINER:
+        reader.container_stack(settings)
+    if settings.imports_a_disk:
         reader.storage(settings)
     return snapshot
 
@@ -36,7 +42,7 @@ class _Reader:
         self._cluster = cluster
         self._snapshot = snapshot
 
-    def operators(self) -> None:
+    def kubevirt(self) -> None:
         snapshot = self._snapshot
         snapshot.kubevirts = self._list("KubeVirt's health and allow-list", kinds.KUBEVIRT)
         for kind in (kinds.HYPERCONVERGED_V1, kinds.HYPERCONVERGED_V1BETA1):
@@ -44,6 +50,9 @@ class _Reader:
             if found != []:
                 snapshot.hyperconverged = found[0] if found else None
                 break
+
+    def gpu_operator(self) -> None:
+        snapshot = self._snapshot
         policies = self._list("the GPU Operator, if there is one", kinds.CLUSTER_POLICY) or []
         snapshot.policy = min(policies, key=lambda policy: policy["metadata"]["creationTimestamp"], default=None)
 
@@ -57,22 +66,40 @@ class _Reader:
             self._snapshot.holders_known = bool(known)
             self._operand_logs(nodes, settings)
 
-    def namespace(self, settings: Settings) -> None:
+    def namespace(self, settings: Settings, fleet: bool) -> None:
         cluster, snapshot, name = self._cluster, self._snapshot, self._snapshot.namespace
-        snapshot.denied = [right for right in RIGHTS if not cluster.may(*right, name)]
+        snapshot.denied = [right for right in rights(settings, fleet) if not cluster.may(*right, name)]
         found = self._get("whether the namespace exists", kinds.NAMESPACE, None, name)
         if found == {}:
             snapshot.namespace_state = "Missing"
             snapshot.may_create_namespace = cluster.may("create", "", "namespaces", None)
         elif found:
             snapshot.namespace_state = dig(found, "status", "phase")
-        for secret in filter(None, (settings.image_pull_secret, settings.disk_secret, settings.license_secret)):
+        of_a_vm = () if settings.mode == CONTAINER else (settings.disk_secret, settings.license_secret)
+        for secret in filter(None, (settings.image_pull_secret, *of_a_vm)):
             if self._get(f"whether the Secret {secret} exists", kinds.SECRET, name, secret) == {}:
                 snapshot.missing_secrets.append(secret)
-        snapshot.vm = self._get("whether the name is free", kinds.VM, name, settings.name) or None
-        snapshot.vmi = self._get("whether the name is free", kinds.VMI, name, settings.name) or None
         snapshot.quotas = self._list("the namespace's quotas", kinds.QUOTA, name) or []
         snapshot.limit_ranges = self._list("the namespace's limit ranges", kinds.LIMIT_RANGE, name) or []
+
+    def name(self, settings: Settings) -> None:
+        snapshot, purpose, kind = self._snapshot, "whether the name is free", workloads.kind_for(settings.mode)
+        snapshot.vm = self._allowed(
+            purpose,
+            "get",
+            kind,
+            snapshot.namespace,
+            lambda: workloads.find(self._cluster, snapshot.namespace, settings.name, settings.mode),
+        )
+        if kind == kinds.VM:
+            snapshot.vmi = self._get(purpose, kinds.VMI, snapshot.namespace, settings.name) or None
+
+    def container_stack(self, settings: Settings) -> None:
+        snapshot = self._snapshot
+        if settings.runtime_class:
+            snapshot.runtime_classes = self._list("the RuntimeClass", kinds.RUNTIME_CLASS)
+        if any(node.taints and not devices.has_gpu(node) for node in snapshot.nodes or []):
+            snapshot.daemon_sets = self._list("whether NFD tolerates the nodes' taints", kinds.DAEMON_SET)
 
     def storage(self, settings: Settings) -> None:
         snapshot = self._snapshot
@@ -104,7 +131,8 @@ class _Reader:
             for node in nodes
             if settings.node in (None, node.name)
             and settings.node_selector.items() <= node.labels.items()
-            and devices.operator_mode(snapshot, node) == settings.mode
+            and (devices.operator_mode(snapshot, node) or CONTAINER) == settings.mode
+            and node.operands
             and (
                 node.name not in working
                 or node.labels.get(operands.VGPU_STATE) == "failed"
@@ -113,7 +141,20 @@ class _Reader:
         ]
         for node in troubled[:LOGGED_NODES]:
             for pod in node.operands.values():
-                snapshot.operand_logs[name_of(pod)] = self._log(pod)
+                # A pod whose sandbox cannot be made has no log, and only its Events say why.
+                unborn = settings.mode == CONTAINER and not operands.is_ready(pod)
+                snapshot.operand_logs[name_of(pod)] = (self._warnings(pod) if unborn else []) + self._log(pod)
+
+    def _warnings(self, pod: Object) -> list[str]:
+        namespace, selector = pod["metadata"]["namespace"], f"type=Warning,involvedObject.name={name_of(pod)}"
+        events = self._allowed(
+            "the Events of the GPU Operator's pods",
+            "list",
+            kinds.EVENT,
+            namespace,
+            lambda: self._cluster.find(kinds.EVENT, namespace, fieldSelector=selector),
+        )
+        return list(map(explanation, events or []))
 
     def _log(self, pod: Object) -> list[str]:
         status = operands.telling_container(pod)

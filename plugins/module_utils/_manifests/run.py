@@ -1,4 +1,4 @@
-"""A run's identity and settings, as its VM records them, so that any machine can pick it up."""
+"""A run's identity and settings, as its VM or pod records them, so that any machine can pick it up."""
 
 from __future__ import annotations
 
@@ -12,9 +12,10 @@ from typing import Any
 
 from .._data import Object, dig, labels_of, name_of
 from .._findings.model import Finding, finding
+from .._settings.check import ID
 from .._settings.limits import Thresholds
 from .._settings.specs import DEFINING_SETTINGS, SECRET_SETTINGS
-from .._settings.table import Settings
+from .._settings.table import CONTAINER, HOST, Settings
 
 MANAGED_BY = "app.kubernetes.io/managed-by"
 OURS = f"{MANAGED_BY}=gpuproof"
@@ -24,11 +25,11 @@ SETTINGS = "gpuproof.io/settings"
 SETTINGS_HASH = "gpuproof.io/settings-hash"
 THRESHOLDS = "gpuproof.io/thresholds"
 FIRST_VMI = "gpuproof.io/first-vmi-uid"
+BASELINE = "gpuproof.io/baseline"
+FLEET_ID = "gpuproof.io/fleet-id"
 
 # Anyone who can see the VM can read its annotations, so these are recorded as digests.
-_DIGESTED = ("ssh_keys", "vm_patch", "ca_bundle", *SECRET_SETTINGS)
-# The id becomes part of a path, and anyone who can edit the VM can change the label.
-_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
+_DIGESTED = ("ssh_keys", "vm_patch", "pod_patch", "ca_bundle", *SECRET_SETTINGS)
 
 
 @dataclass(frozen=True)
@@ -39,29 +40,46 @@ class Run:
     owner: str
     settings: dict[str, Any]
     thresholds: dict[str, Any] = field(default_factory=dict)
+    baseline: Object | None = None
+    fleet_id: str | None = None
 
     @classmethod
-    def new(cls, settings: Settings, namespace: str, owner: str) -> Run:
-        run_id = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-        return cls(run_id, settings.name, namespace, owner, recorded(settings), asdict(settings.thresholds))
+    def new(cls, settings: Settings, namespace: str, owner: str, baseline: Object | None = None) -> Run:
+        return cls(new_id(), settings.name, namespace, owner, recorded(settings), asdict(settings.thresholds), baseline)
 
     @classmethod
-    def of(cls, vm: Object) -> Run | None:
-        """The run that a VM belongs to, or None if the VM is not ours."""
-        labels, notes = labels_of(vm), dig(vm, "metadata", "annotations", default={})
-        if labels.get(MANAGED_BY) != "gpuproof" or not _ID.fullmatch(labels.get(RUN_ID, "")):
+    def of(cls, workload: Object) -> Run | None:
+        """The run that a VM or a pod is, or None if it is not ours. A VM's launcher pod is no run."""
+        labels, notes = labels_of(workload), dig(workload, "metadata", "annotations", default={})
+        # The id becomes part of a path, and anyone who can edit the VM can change the label.
+        if labels.get(MANAGED_BY) != "gpuproof" or not re.fullmatch(ID, labels.get(RUN_ID, ""), re.ASCII):
             return None
         try:
-            settings, thresholds = dict(json.loads(notes[SETTINGS])), dict(json.loads(notes[THRESHOLDS]))
-            # Settings that are newer than the run had their defaults.
-            settings = {**recorded(Settings()), **settings}
-            return cls(labels[RUN_ID], name_of(vm), vm["metadata"]["namespace"], notes[OWNER], settings, thresholds)
+            return cls(
+                labels[RUN_ID],
+                name_of(workload),
+                workload["metadata"]["namespace"],
+                notes[OWNER],
+                # Settings that are newer than the run had their defaults.
+                {**recorded(Settings()), **json.loads(notes[SETTINGS])},
+                dict(json.loads(notes[THRESHOLDS])),
+                json.loads(notes.get(BASELINE, "null")),
+                labels.get(FLEET_ID),
+            )
         except (KeyError, TypeError, ValueError):
             return None
 
     @property
+    def mode(self) -> str:
+        return str(self.settings["mode"])
+
+    @property
+    def in_pod(self) -> bool:
+        return self.mode == CONTAINER
+
+    @property
     def subject(self) -> str:
-        return f"vm/{self.namespace}/{self.name}"
+        return "host" if self.mode == HOST else f"{'pod' if self.in_pod else 'vm'}/{self.namespace}/{self.name}"
 
     @property
     def object_name(self) -> str:
@@ -73,7 +91,7 @@ class Run:
         return not (self.settings["duration"] and self.settings["cycles"])
 
     def labels(self) -> dict[str, str]:
-        return {MANAGED_BY: "gpuproof", RUN_ID: self.id}
+        return {MANAGED_BY: "gpuproof", RUN_ID: self.id} | ({FLEET_ID: self.fleet_id} if self.fleet_id else {})
 
     def annotations(self) -> dict[str, str]:
         return {
@@ -81,6 +99,7 @@ class Run:
             SETTINGS: _canonical(self.settings),
             SETTINGS_HASH: _digest(self.settings),
             THRESHOLDS: _canonical(self.thresholds),
+            **({BASELINE: _canonical(self.baseline)} if self.baseline else {}),
         }
 
     def thresholds_with(self, chosen: dict[str, Any]) -> Thresholds:
@@ -96,6 +115,10 @@ class Run:
         ]
 
 
+def new_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
 def recorded(settings: Settings) -> dict[str, Any]:
     values = {name: getattr(settings, name) for name in DEFINING_SETTINGS}
     return {name: _digest(value) if name in _DIGESTED and value else value for name, value in values.items()}
@@ -105,7 +128,7 @@ def trespass(vm: Object, owner: str | None) -> Finding | None:
     """Why `owner` may not change this VM, if they may not. With no owner, any run will do."""
     run = Run.of(vm)
     if run is None:
-        return _not_ours("vm", vm)
+        return _not_ours("pod" if vm.get("kind") == "Pod" else "vm", vm)
     if owner not in (None, run.owner):
         summary = f"The run {run.name} belongs to {run.owner}, and you are {owner}."
         return finding("run-of-another-owner", run.subject, summary, [f"{OWNER}: {run.owner}"])

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import base64
-import io
 import json
-import zipfile
-from dataclasses import asdict, fields
-from importlib import resources
+from dataclasses import asdict, fields, replace
 
-# Importing main makes Ansible ship every file of the agent with the module.
-from .._agent import main as agent
 from .._agent.config import Config, Setup
 from .._agent.logs import UNIT
 from .._data import Object
 from .._settings.table import Settings
+from .agent import agent_archive, load_config
 from .run import Run
 
 AGENT_PATH = "/opt/gpuproof/agent.pyz"
@@ -77,40 +73,14 @@ def user_data(config: Config, ssh_keys: list[str]) -> str:
 
 
 def agent_config(run: Run, settings: Settings) -> Config:
-    return Config(
-        run_id=run.id,
-        tool=settings.tool,
-        gpu_count=settings.count,
-        precision=settings.precision,
-        profile=settings.profile,
-        memory_percent=settings.memory_percent,
-        duration=settings.duration,
-        cycles=settings.cycles,
-        sample_interval=settings.sample_interval,
-        linger=None if settings.keep else settings.linger,
-        metrics_address=settings.metrics_address,
-        metrics_port=settings.metrics_port if settings.metrics else None,
+    return replace(
+        load_config(run, settings),
         setup=Setup(install=not settings.image, **{name: getattr(settings, name) for name in _SETUP_SETTINGS}),
         license_disk=LICENSE_LABEL if settings.license_secret else None,
-        license_wait=settings.license_wait,
-        allow_unlicensed=settings.allow_unlicensed,
         sinks=["/dev/ttyAMA0", "/dev/ttyS0"],  # the first serial port on Arm, and on x86
         journal=True,
         vm_serial=run.object_name,
     )
-
-
-def agent_archive() -> bytes:
-    """The agent's package as a zip file that Python can run."""
-    sources = {"__main__.py": "from gpuproof_agent.main import main\n\nmain()\n"}
-    for file in resources.files(str(agent.__package__)).iterdir():
-        if file.name.endswith(".py"):
-            sources[f"gpuproof_agent/{file.name}"] = file.read_text(encoding="utf-8")
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, source in sorted(sources.items()):
-            archive.writestr(zipfile.ZipInfo(name), source, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 def _encoded(content: bytes) -> Object:

@@ -90,11 +90,14 @@ def _instance(run: Run, settings: Settings) -> Object:
     if settings.node_selector:
         instance["nodeSelector"] = settings.node_selector
     if settings.node:
-        # By field, because a node's hostname label need not be its name.
-        term = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [settings.node]}]}
-        required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
-        instance["affinity"] = {"nodeAffinity": required}
+        instance["affinity"] = affinity_to(settings.node)
     return instance
+
+
+def affinity_to(node: str) -> Object:
+    # By field, because a node's hostname label need not be its name.
+    term = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [node]}]}
+    return {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}}
 
 
 def _gpu(index: int, settings: Settings) -> Object:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from .._data import Object
 from .._findings.model import Finding, errors, finding, ordered, softened
+from .._findings.wording import in_terms_of
 from .._manifests import run as runs
 from .._manifests.vm import virtual_machine
 from .._settings.table import Settings
-from . import choice, combinations, devices, gpu_operator, kubevirt, mdevs, namespace, placement, storage
+from . import choice, combinations, containers, devices, gpu_operator, kubevirt, mdevs, namespace, placement, storage
 from .demand import Demand, demand_of
-from .devices import PASSTHROUGH, VGPU, Device
+from .devices import CONTAINER, PASSTHROUGH, VGPU, Device
 from .snapshot import Node, Snapshot
 
 # These say that there is no device. A finding that says why takes their place.
@@ -30,25 +31,53 @@ class Report(NamedTuple):
 
 def check(snapshot: Snapshot, settings: Settings) -> Report:
     known = devices.known_devices(snapshot)
+    device, demand, fitting, findings = (_for_a_pod if settings.mode == CONTAINER else _for_a_vm)(
+        snapshot, settings, known
+    )
+    findings += combinations.check(settings, device.name if device else "")
+    findings += _existing(snapshot, settings)
+    findings += namespace.check(snapshot, settings, demand)
+    findings += _not_checked(snapshot)
+    return Report(
+        ordered(in_terms_of(settings.mode, findings)),
+        device.name if device else None,
+        [node.name for node in fitting],
+        devices.inventory(snapshot, known),
+    )
+
+
+class _Checked(NamedTuple):
+    device: Device | None
+    demand: Demand
+    fitting: list[Node]
+    findings: list[Finding]
+
+
+def _for_a_vm(snapshot: Snapshot, settings: Settings, known: list[Device]) -> _Checked:
     vm, demand = _planned(snapshot, settings, settings.device_name)
     selected = [node for node in snapshot.nodes or [] if placement.is_selected(node, demand)]
     device, findings = choice.choose(snapshot, settings, known, selected)
     if device:
         vm, demand = _planned(snapshot, settings, device.name)
-
     findings = _with_causes(snapshot, settings, known, device, selected, findings)
+
     fitting: list[Node] = []
     if device and snapshot.kubevirts != []:  # without KubeVirt, no node has KVM or its labels
         fitting, misfits = _placement(snapshot, settings, device, demand)
         findings += misfits
-    findings += kubevirt.check(snapshot, vm, demand)
-    findings += combinations.check(settings, device.name if device else "")
-    findings += _existing(snapshot, settings)
-    findings += namespace.check(snapshot, settings, demand)
-    findings += storage.check(snapshot, settings, fitting)
-    findings += _not_checked(snapshot)
-    names = [node.name for node in fitting]
-    return Report(ordered(findings), device.name if device else None, names, devices.inventory(snapshot, known))
+    findings += kubevirt.check(snapshot, vm, demand) + storage.check(snapshot, settings, fitting)
+    return _Checked(device, demand, fitting, findings)
+
+
+def _for_a_pod(snapshot: Snapshot, settings: Settings, known: list[Device]) -> _Checked:
+    demand = containers.demand(snapshot, settings, settings.device_name or _UNCHOSEN)
+    selected = [node for node in snapshot.nodes or [] if placement.is_selected(node, demand)]
+    device, findings = containers.choose(snapshot, settings, known, selected)
+    if not device:
+        return _Checked(None, demand, [], findings)
+    demand = containers.demand(snapshot, settings, device.name)
+    fitting, misfits = _placement(snapshot, settings, device, demand)
+    return _Checked(device, demand, fitting, containers.stack(snapshot, settings, device, selected, findings) + misfits)
 
 
 def _planned(snapshot: Snapshot, settings: Settings, device_name: str | None) -> tuple[Object, Demand]:

@@ -70,9 +70,11 @@ def demand_of(vm: Object, snapshot: Snapshot) -> Demand:
 
 
 def demand_of_pod(spec: Object) -> Demand:
-    """The same for a launcher pod that exists."""
+    """The same for a pod."""
     selector, tolerations = spec.get("nodeSelector", {}), spec.get("tolerations", [])
-    return Demand(pod_requests(spec), {}, Decimal(0), Decimal(0), selector, _affinity_terms(spec), tolerations)
+    limits = dig(spec["containers"][0], "resources", "limits", default={})
+    amounts = {name: quantity(value) for name, value in limits.items()}
+    return Demand(pod_requests(spec), amounts, Decimal(0), Decimal(0), selector, _affinity_terms(spec), tolerations)
 
 
 def _affinity_terms(spec: Object) -> list[Object]:

@@ -6,11 +6,11 @@ import re
 from dataclasses import dataclass
 
 from .._data import Object
+from .._settings.table import CONTAINER as CONTAINER
 from .snapshot import Node, Snapshot
 
 PASSTHROUGH = "passthrough"
 VGPU = "vgpu"
-CONTAINER = "container"
 NOT_A_GPU = "other"
 
 PCI_LIST = "pciHostDevices"

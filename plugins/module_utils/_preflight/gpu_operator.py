@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from .._data import Object, condition, dig, explanation, name_of
-from .._findings import signatures
+from .._findings import container_signatures, signatures
 from .._findings.model import Finding, errors, finding, softened
 from . import devices, operands, patches
-from .devices import VGPU, WORKLOAD
+from .devices import CONTAINER, VGPU, WORKLOAD
 from .snapshot import Node, Snapshot
 
 _DRIVER = "nvidia.com/gpu.deploy.driver"
@@ -17,7 +17,7 @@ def check(snapshot: Snapshot, mode: str, selected: list[Node], offering: set[str
     """`offering` names the nodes that offer a device for the mode. One healthy one is enough to run."""
     policy = snapshot.policy
     if not policy:
-        return []
+        return _plain_device_plugin(snapshot, selected, offering) if mode == CONTAINER else []
     gpu_nodes = [node for node in selected if devices.has_gpu(node)]
     by_node = {
         node.name: _node(snapshot, policy, mode, node, node.name in offering)
@@ -35,6 +35,17 @@ def check(snapshot: Snapshot, mode: str, selected: list[Node], offering: set[str
     return findings
 
 
+def _plain_device_plugin(snapshot: Snapshot, selected: list[Node], offering: set[str]) -> list[Finding]:
+    findings = []
+    for node in selected:
+        pod = node.operands.get("device-plugin")
+        if pod and node.name not in offering:
+            known = _known_cause(snapshot, CONTAINER, node, [pod], blocked=True)
+            findings.append(known or _unhealthy(snapshot, node, "device-plugin", pod))
+    # A plugin that runs on every node fails on those without a GPU, and that is no fault.
+    return [] if offering else findings[:_NODES_REPORTED]
+
+
 def _why_nothing_is_offered(policy: Object, mode: str, gpu_nodes: list[Node]) -> list[Finding]:
     sandbox = policy["spec"].get("sandboxWorkloads", {})
     findings = _switches(policy, mode)
@@ -48,14 +59,15 @@ def _why_nothing_is_offered(policy: Object, mode: str, gpu_nodes: list[Node]) ->
             key=lambda node: (WORKLOAD in node.labels, node.total("nvidia.com/gpu") - node.free("nvidia.com/gpu")),
         )
         default = f"not set, and the default is {sandbox.get('defaultWorkload', 'container')}"
-        label = patches.kubectl("label", "node", node.name, f"{WORKLOAD}=vm-{mode}", "--overwrite")
+        workload, note = (mode, "") if mode == CONTAINER else (f"vm-{mode}", " The driver belongs in the guest.")
+        label = patches.kubectl("label", "node", node.name, f"{WORKLOAD}={workload}", "--overwrite")
         findings.append(
             finding(
                 "node-in-other-mode",
                 node.subject,
                 f"No GPU node is set up for {mode}: {node.name} is in {devices.labelled_mode(node, sandbox)} mode.",
                 [f"{node.name}: {WORKLOAD} is {node.labels.get(WORKLOAD, default)}" for node in gpu_nodes],
-                f"Label a node, which stops the GPU workloads on it. The driver belongs in the guest:\n{label}",
+                f"Label a node, which stops the GPU workloads on it.{note}\n{label}",
             )
         )
     return findings
@@ -63,10 +75,11 @@ def _why_nothing_is_offered(policy: Object, mode: str, gpu_nodes: list[Node]) ->
 
 def _switches(policy: Object, mode: str) -> list[Finding]:
     spec = policy["spec"]
-    sections = ["sandboxWorkloads", *filter(None, operands.NEEDED[mode].values())]
-    changes: Object = {section: {"enabled": True} for section in sections if not dig(spec, section, "enabled")}
+    # For containers, the host may bring its own driver and toolkit.
+    sections = ["devicePlugin"] if mode == CONTAINER else ["sandboxWorkloads", *operands.NEEDED[mode].values()]
+    changes: Object = {s: {"enabled": True} for s in sections if s and not operands.is_enabled(policy, s)}
     evidence = [f"spec.{section}.enabled is not true" for section in changes]
-    if dig(spec, "sandboxWorkloads", "mode", default="kubevirt") != "kubevirt":
+    if mode != CONTAINER and dig(spec, "sandboxWorkloads", "mode", default="kubevirt") != "kubevirt":
         changes.setdefault("sandboxWorkloads", {})["mode"] = "kubevirt"
         evidence.append(f"spec.sandboxWorkloads.mode is {spec['sandboxWorkloads']['mode']}")
     if not changes:
@@ -74,7 +87,9 @@ def _switches(policy: Object, mode: str) -> list[Finding]:
     image = " vgpuManager also needs the image that you built from NVIDIA's vGPU software." * ("vgpuManager" in changes)
     command = patches.set_field("clusterpolicies.nvidia.com", policy, ("spec",), changes)
     fix = f"Change the ClusterPolicy, and the Helm values too, so that an upgrade keeps it.{image}\n{command}"
-    summary = f"The GPU Operator is not set up for {mode} VMs: {evidence[0]}."
+    summary = (
+        f"The GPU Operator is not set up for {'containers' if mode == CONTAINER else f'{mode} VMs'}: {evidence[0]}."
+    )
     return [finding("operator-misconfigured", _subject(policy), summary, evidence, fix)]
 
 
@@ -83,13 +98,14 @@ def _node(snapshot: Snapshot, policy: Object, mode: str, node: Node, offers: boo
     needed = [
         name
         for name, section in operands.NEEDED[mode].items()
-        if not section or dig(policy, "spec", section, "enabled")
+        if (not section or operands.is_enabled(policy, section))
+        and not (name == "driver" and node.labels.get(_DRIVER) == "pre-installed")
     ]
     pods = {name: node.operands[name] for name in needed if name in node.operands}
     unready = {name: pod for name, pod in pods.items() if not operands.is_ready(pod)}
     # A ready pod's log matters only while the node offers nothing.
     suspects = list((unready if offers else pods).values())
-    known = _known_cause(snapshot, node, suspects, blocked=bool(unready) or not offers)
+    known = _known_cause(snapshot, mode, node, suspects, blocked=bool(unready) or not offers)
     if known:
         return [known]
 
@@ -114,12 +130,12 @@ def _node(snapshot: Snapshot, policy: Object, mode: str, node: Node, offers: boo
     return [softened(item) for item in found] if offers else found
 
 
-def _known_cause(snapshot: Snapshot, node: Node, pods: list[Object], blocked: bool) -> Finding | None:
+def _known_cause(snapshot: Snapshot, mode: str, node: Node, pods: list[Object], blocked: bool) -> Finding | None:
     lines = [f"{name_of(pod)}: {line}" for pod in pods for line in (*_log(snapshot, pod), *operands.state_lines(pod))]
-    known = signatures.recognise(signatures.OPERANDS, lines)
+    known = signatures.recognise(container_signatures.RUNTIME if mode == CONTAINER else signatures.OPERANDS, lines)
     finding_id, evidence = (known[0], [known[1]]) if known else (None, [])
-    # On a vGPU node, the host's driver may be the vGPU Manager.
-    host_driver = node.labels.get(_DRIVER) == "pre-installed" and devices.operator_mode(snapshot, node) != VGPU
+    # Containers use the host's driver, and on a vGPU node it may be the vGPU Manager.
+    host_driver = node.labels.get(_DRIVER) == "pre-installed" and mode == devices.PASSTHROUGH
     if blocked and host_driver and finding_id != "iommu-off":
         finding_id, evidence = "host-driver-blocks-vfio", [*evidence, f"{_DRIVER}=pre-installed"]
     return finding(finding_id, node.subject, evidence=evidence) if finding_id else None
@@ -132,7 +148,9 @@ def _unhealthy(snapshot: Snapshot, node: Node, operand: str, pod: Object) -> Fin
         command = patches.kubectl("logs", *where, "-c", operands.telling_container(pod)["name"])
     else:
         command = patches.kubectl("describe", "pod", *where)
-    summary = f"The GPU Operator's {operand} on {node.name} is not ready: {(lines or states[:1])[-1]}"
+    whose = "The GPU Operator's" if snapshot.policy else "NVIDIA's"
+    how = "offers no GPU" if operands.is_ready(pod) else "is not ready"
+    summary = f"{whose} {operand} on {node.name} {how}: {(lines or states[:1])[-1]}"
     return finding(
         "operand-unhealthy", node.subject, summary, states + lines, f"Remove the cause that it gives:\n{command}"
     )

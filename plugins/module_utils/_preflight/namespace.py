@@ -7,21 +7,35 @@ from decimal import Decimal
 from .._data import Object, dig, name_of
 from .._findings.model import Finding, finding
 from .._quantity import amount, quantity
-from .._settings.table import Settings
+from .._settings.table import CONTAINER, Settings
 from . import patches
 from .demand import Demand
 from .snapshot import Amounts, Snapshot
 
-# Without any one of these the job cannot be done.
-RIGHTS = [
+_VM_RIGHTS = [
     ("get", "kubevirt.io", "virtualmachines"),
     ("create", "kubevirt.io", "virtualmachines"),
     ("delete", "kubevirt.io", "virtualmachines"),
     ("get", "kubevirt.io", "virtualmachineinstances"),
-    ("create", "", "secrets"),
-    ("list", "", "pods"),
-    ("get", "", "pods/log"),
 ]
+_POD_RIGHTS = [("get", "", "pods"), ("create", "", "pods"), ("delete", "", "pods")]
+_SHARED_RIGHTS = [("create", "", "secrets"), ("list", "", "pods"), ("get", "", "pods/log")]
+
+
+def rights(settings: Settings, fleet: bool) -> list[tuple[str, str, str]]:
+    """Without any one of these the job cannot be done."""
+    in_pod = settings.mode == CONTAINER
+    needed = [*(_POD_RIGHTS if in_pod else _VM_RIGHTS), *_SHARED_RIGHTS]
+    if settings.restarts:
+        needed.append(("patch", "kubevirt.io", "virtualmachines"))
+    if settings.ephemeral_check:
+        needed.append(("patch", "", "pods/ephemeralcontainers"))
+    if fleet:
+        needed += [(verb, "", "configmaps") for verb in ("create", "list", "delete")]
+        needed += [
+            ("list", "kubevirt.io", kind) for kind in ("virtualmachines", "virtualmachineinstances") if not in_pod
+        ]
+    return needed
 
 
 def check(snapshot: Snapshot, settings: Settings, demand: Demand) -> list[Finding]:
@@ -37,11 +51,11 @@ def check(snapshot: Snapshot, settings: Settings, demand: Demand) -> list[Findin
         summary = f"The namespace {name} does not exist, and you may not create it."
         findings.append(finding("namespace-unusable", subject, summary, ["denied: create namespaces"], fix))
     if snapshot.denied:
-        rights = [f"{verb} {resource}" for verb, _, resource in snapshot.denied]
+        denied = [f"{verb} {resource}" for verb, _, resource in snapshot.denied]
         fix = "Set gpu_namespace to one in which you have the edit role, or ask for these rules (see deploy/rbac.yaml):"
         fix += "".join(f"\n{rule(*right)}" for right in snapshot.denied)
-        summary = f"You may not {rights[0]} in the namespace {name}."
-        findings.append(finding("permission-missing", subject, summary, [f"denied: {right}" for right in rights], fix))
+        summary = f"You may not {denied[0]} in the namespace {name}."
+        findings.append(finding("permission-missing", subject, summary, [f"denied: {right}" for right in denied], fix))
     for secret in snapshot.missing_secrets:
         findings.append(
             finding(
@@ -64,11 +78,13 @@ def rule(verb: str, group: str, resource: str) -> str:
 
 def _charges(settings: Settings, demand: Demand) -> Amounts:
     """The least that the run adds to each quota key."""
-    counted = ["pods", "secrets", "virtualmachines.kubevirt.io", "virtualmachineinstances.kubevirt.io"]
+    counted = ["pods", "secrets"]
+    if settings.mode != CONTAINER:
+        counted += ["virtualmachines.kubevirt.io", "virtualmachineinstances.kubevirt.io"]
     charges = {f"requests.{name}": value for name, value in demand.requests.items()} | demand.requests
     for name in ("cpu", "memory"):
         charges[f"limits.{name}"] = max(demand.limits.get(name, Decimal(0)), demand.requests[name])
-    if not settings.image:
+    if settings.imports_a_disk:
         counted += ["persistentvolumeclaims", "datavolumes.cdi.kubevirt.io"]
         for prefix in ("", f"{settings.storage_class}.storageclass.storage.k8s.io/"):
             charges[f"{prefix}requests.storage"] = quantity(settings.disk_size)
@@ -94,7 +110,7 @@ def _quota(quota: Object, charges: Amounts, running: bool) -> list[Finding]:
 
 def _limit_range(limit_range: Object, settings: Settings, demand: Demand) -> list[Finding]:
     launcher = {name: demand.requests[name] for name in ("cpu", "memory")}
-    disk = {} if settings.image else {"storage": quantity(settings.disk_size)}
+    disk = {"storage": quantity(settings.disk_size)} if settings.imports_a_disk else {}
     conflicts, fix = [], None
     for limit in dig(limit_range, "spec", "limits", default=[]):
         for name, need in (disk if limit["type"] == "PersistentVolumeClaim" else launcher).items():

@@ -5,11 +5,17 @@ from __future__ import annotations
 import re
 
 from .._data import Object, condition, container_statuses, dig, explanation
-from .devices import PASSTHROUGH, VGPU
+from .devices import CONTAINER, PASSTHROUGH, VGPU
 
 VGPU_STATE = "nvidia.com/vgpu.config.state"
 # For each mode, in the order in which they depend on each other, with their ClusterPolicy sections.
 NEEDED: dict[str, dict[str, str | None]] = {
+    CONTAINER: {
+        "driver": "driver",
+        "container-toolkit": "toolkit",
+        "operator-validator": None,
+        "device-plugin": "devicePlugin",
+    },
     PASSTHROUGH: {
         "vfio-manager": "vfioManager",
         "sandbox-validator": None,
@@ -22,11 +28,15 @@ NEEDED: dict[str, dict[str, str | None]] = {
         "sandbox-device-plugin": "sandboxDevicePlugin",
     },
 }
-_LABEL = re.compile(
-    r"nvidia-(vfio-manager|vgpu-manager|vgpu-device-manager|sandbox-validator|sandbox-device-plugin|device-plugin)(?:-.*)?"
-)
+# These sections count as enabled unless they say otherwise.
+_ON_BY_DEFAULT = ("driver", "toolkit", "devicePlugin", "cdi")
+_LABEL = re.compile(rf"nvidia-(?:gpu-)?({'|'.join(name for names in NEEDED.values() for name in names)})(?:-.*)?")
 _STARTING = ("ContainerCreating", "PodInitializing")
 _ERROR_LINE = re.compile(r"error|fail|fatal|cannot|could not|unable|not found|no such", re.IGNORECASE)
+
+
+def is_enabled(policy: Object, section: str) -> bool:
+    return bool(dig(policy, "spec", section, "enabled", default=section in _ON_BY_DEFAULT))
 
 
 def operand_of(pod: Object) -> str | None:

@@ -83,7 +83,7 @@ def _state(node: Node, demand: Demand) -> list[Obstacle]:
         )
     if node.cordoned and untolerated([_CORDON], demand.tolerations):
         found.append(Obstacle("the node is cordoned", f"Uncordon it:\nkubectl uncordon {node.name}"))
-    if not node.not_ready and node.labels.get(SCHEDULABLE) != "true":
+    if SCHEDULABLE in demand.node_selector and not node.not_ready and node.labels.get(SCHEDULABLE) != "true":
         fix = f"Get virt-handler running on {node.name}; it must tolerate the node's taints."
         found.append(Obstacle(f"KubeVirt has not labelled the node {SCHEDULABLE}=true", fix, passing=True))
     for taint in untolerated(node.taints, demand.tolerations):

@@ -38,6 +38,8 @@ class Node:
     allocatable: Amounts
     cordoned: bool
     not_ready: str  # the reason; empty when it is ready
+    in_kind: bool = False  # the node is itself a container, of a kind cluster
+    runtime_handlers: list[str] = field(default_factory=list)  # empty where the runtime does not say
     holders: list[Holder] = field(default_factory=list)
     operands: dict[str, Object] = field(default_factory=dict)  # the GPU Operator's pods, by operand
 
@@ -51,6 +53,8 @@ class Node:
             {name: quantity(value) for name, value in dig(node, "status", "allocatable", default={}).items()},
             dig(node, "spec", "unschedulable", default=False),
             "" if ready.get("status") == "True" else explanation(ready) or "no Ready condition",
+            dig(node, "spec", "providerID", default="").startswith("kind://"),
+            [handler.get("name", "") for handler in dig(node, "status", "runtimeHandlers", default=[])],
         )
 
     @property
@@ -88,7 +92,9 @@ class Snapshot:
     holders_known: bool = False
     operand_logs: dict[str, list[str]] = field(default_factory=dict)  # by pod name
 
-    vm: Object | None = None
+    runtime_classes: list[Object] | None = None
+    daemon_sets: list[Object] | None = None  # read only when a GPU node may have gone unnoticed
+    vm: Object | None = None  # or the pod that has the run's name
     vmi: Object | None = None
     namespace_state: str | None = None  # Active, Terminating or Missing
     may_create_namespace: bool = False

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from .._agent.summary import Summary
 from .._agent.text import plain
-from .._data import Object
+from .._data import Object, dig
 from .._findings.model import PASS, Finding, errors
-from .._results.result import RUNNING, STARTING
+from .._results.result import BANDWIDTHS, RUNNING, STARTING
 from .._results.work import throughput
 
 EVIDENCE_SHOWN = 6
-INVENTORY_SHOWN = 50
+ROWS_SHOWN = FINDINGS_SHOWN = 50
 
 
 class Line(NamedTuple):
@@ -23,7 +23,7 @@ class Line(NamedTuple):
 
 def finding_lines(findings: list[Finding]) -> list[Line]:
     lines = []
-    for item in findings:
+    for item in findings[:FINDINGS_SHOWN]:
         lines.append(
             Line(f"{item['severity'].upper()} {item['id']} ({item['subject']}): {item['summary']}", item["severity"])
         )
@@ -32,7 +32,9 @@ def finding_lines(findings: list[Finding]) -> list[Line]:
         lines += [Line(f"  Seen: {line}") for line in item["evidence"][:EVIDENCE_SHOWN]]
         first, *commands = item["fix"].split("\n")
         lines += [Line(f"  Fix:  {first}"), *(Line(f"        {command}") for command in commands)]
-    return lines
+    return lines + [Line(f"and {len(findings) - FINDINGS_SHOWN} more in result.json")] * (
+        len(findings) > FINDINGS_SHOWN
+    )
 
 
 def failure_message(findings: list[Finding]) -> str:
@@ -46,22 +48,27 @@ def summary_lines(result: Object, commands: dict[str, str], result_file: str | N
     run, lines = result["run"], []
     if result["inventory"] and not run["id"]:
         lines += _inventory(result["inventory"])
-    if run["id"]:
-        where = f" on {run['node']}" if run["node"] else ""
-        load = f", {run['load_seconds']:.0f} s of load" if run["load_seconds"] else ""
-        what = f"{run['count']} x {run['device_name']} ({run['mode']}){where}, {run['tool']} {run['precision']}{load}"
-        lines.append(Line(plain(f"Run {run['namespace']}/{run['name']}: {what}")))
-    lines += _gpus(result["gpus"])
+    if result["nodes"]:
+        lines += [Line(plain(f"Fleet {run['id']}: {_load(run)}"))] * bool(run["id"]) + _nodes(result["nodes"])
+    elif run["id"]:
+        gpus = f"{run['count']} x {run['device_name'] or 'GPU'} ({run['mode']})" + f" on {run['node']}" * bool(
+            run["node"]
+        )
+        lines.append(
+            Line(plain(f"Run {'/'.join(filter(None, [run['namespace'], run['name']]))}: {gpus}, {_load(run)}"))
+        )
+    lines += _gpus(result["gpus"]) + _comparisons(result)
     lines += finding_lines(result["findings"])
     lines += [
         Line(f"{title}: {path}") for title, path in (("Evidence", run["folder"]), ("Result", result_file)) if path
     ]
     going = run["in_cluster"] and run["state"] in (STARTING, RUNNING)
+    holder = "fleet" if result["nodes"] else "pod" if run["mode"] == "container" else "VM"
     if going:
-        lines.append(Line("STILL RUNNING: the VM holds its GPUs.", "warning"))
+        lines.append(Line(f"STILL RUNNING: the {holder} holds its GPUs.", "warning"))
         lines.append(Line(f"  Collect: {commands['collect']}"))
     elif run["in_cluster"]:
-        lines.append(Line("The VM is still in the cluster."))
+        lines.append(Line(f"The {holder} is still in the cluster."))
     if run["in_cluster"]:
         lines.append(Line(f"  Remove:  {commands['cleanup']}"))
     return [*lines, _verdict(result, going)]
@@ -72,6 +79,7 @@ def cleanup_lines(cleanup: Object, check_mode: bool) -> list[str]:
         return []
     verb, namespace = "Would remove" if check_mode else "Removed", cleanup["namespace"]
     lines = [f"{verb} {namespace}/{run['name']}. Evidence: {run['folder']}" for run in cleanup["removed"]]
+    lines += [f"{verb} the fleet {fleet_id}." for fleet_id in cleanup["fleets"]]
     left = [f"Left alone: {run['name']}, which belongs to {run['owner']}" for run in cleanup["remaining"]]
     return (lines or [f"Nothing was removed from the namespace {namespace}."]) + left
 
@@ -108,23 +116,82 @@ def _inventory(rows: list[Object]) -> list[Line]:
         [row["node"], row["mode"], row["resource"], "?" if row["free"] is None else row["free"], row["total"]]
         for row in rows
     ]
-    more = [Line(f"and {len(rows) - INVENTORY_SHOWN} more in result.json")] * (len(rows) > INVENTORY_SHOWN)
-    return _table(["NODE", "MODE", "RESOURCE", "FREE", "TOTAL"], cells[:INVENTORY_SHOWN]) + more
+    return _table(["NODE", "MODE", "RESOURCE", "FREE", "TOTAL"], cells)
+
+
+def _load(run: Object) -> str:
+    profile = f" {run['profile']}" * (run["tool"] == "builtin")
+    seconds = f", {run['load_seconds']:.0f} s of load" if run["load_seconds"] else ""
+    return f"{run['tool']} {run['precision']}{profile}{seconds}"
+
+
+def _nodes(nodes: list[Object]) -> list[Line]:
+    worst_first = sorted(nodes, key=lambda node: node["verdict"] == PASS)
+    cells = [[n["name"], n["verdict"], n["tested"], n["intended"], n["total"], n["reason"]] for n in worst_first]
+    return _table(["NODE", "VERDICT", "TESTED", "INTENDED", "GPUS", "UNTESTED BECAUSE"], cells)
 
 
 def _gpus(gpus: list[Object]) -> list[Line]:
     def figure(spread: Object | None, which: str) -> str:
-        return f"{spread[which]:.0f} {spread['unit']}" if spread else "n/a"
+        return (
+            f"{spread[which]:.{0 if spread[which] >= 10 or not spread[which] else 2}f} {spread['unit']}"
+            if spread
+            else "n/a"
+        )
 
-    columns = (("throughput", "mean"), ("utilization", "mean"), ("temperature", "max"), ("power", "mean"))
+    columns = {"THROUGHPUT": ("throughput", "mean")}
+    columns |= {name.upper(): (name, "mean") for name in BANDWIDTHS if any(gpu.get(name) for gpu in gpus)}
+    columns |= {"BUSY": ("utilization", "mean"), "HOTTEST": ("temperature", "max"), "POWER": ("power", "mean")}
+    ordinary_last = sorted(gpus, key=lambda gpu: gpu.get("verdict", PASS) == PASS and not gpu.get("outlier"))
     cells = [
-        [gpu["index"], gpu["name"], *(figure(gpu[name], which) for name, which in columns), gpu["errors"]]
-        for gpu in gpus
+        [
+            f"{gpu['node']}/{gpu['index']}" if "node" in gpu else gpu["index"],
+            gpu["name"],
+            *(figure(gpu.get(name), which) for name, which in columns.values()),
+            gpu["errors"],
+        ]
+        for gpu in ordinary_last
     ]
-    return _table(["GPU", "NAME", "THROUGHPUT", "BUSY", "HOTTEST", "POWER", "ERRORS"], cells) if gpus else []
+    return _table(["GPU", "NAME", *columns, "ERRORS"], cells)
+
+
+def _comparisons(result: Object) -> list[Line]:
+    """The tables of restarts, of a baseline and of isolation."""
+
+    def told(value: float | None, unit: str) -> str:
+        return "n/a" if value is None else f"{value:g} {unit}"
+
+    times = ("released", "driver_ready", "load_resumed")
+    restarts = [[boot["number"] - 1, *(told(boot[name], "s") for name in times)] for boot in result["boots"][1:]]
+    against = [
+        [
+            row["gpu"],
+            row["figure"],
+            *(told(row[key], row["unit"]) for key in ("value", "baseline")),
+            told(row["percent"], "%"),
+        ]
+        for row in dig(result, "baseline", "figures", default=[])
+    ]
+    shares = [
+        [
+            row["node"],
+            told(row["alone"], row["unit"]),
+            ", ".join(told(share["percent"], "%") for share in row["shares"]),
+            told(row["fairness"], "%"),
+            f"{sum(bool(share['kept_frame_buffer']) for share in row['shares'])} of {len(row['shares'])}",
+            "yes" if row["shared_card"] else "not shown",
+        ]
+        for row in result["isolation"]
+    ]
+    return [
+        *_table(["RESTART", "GPU RELEASED", "DRIVER READY", "LOAD RESUMED"], restarts),
+        *_table(["GPU", "FIGURE", "THIS RUN", "BASELINE", "SHARE"], against),
+        *_table(["NODE", "ALONE", "SHARES", "FAIRNESS", "KEPT FRAME BUFFER", "ONE CARD"], shares),
+    ]
 
 
 def _table(heading: Sequence[object], rows: Sequence[Sequence[object]]) -> list[Line]:
-    cells = [[plain(str(cell)) for cell in row] for row in (heading, *rows)]
+    cells = [[plain(str(cell)) for cell in row] for row in (heading, *rows[:ROWS_SHOWN])]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return [Line("  ".join(map(str.ljust, row, widths)).rstrip()) for row in cells]
+    lines = [Line("  ".join(map(str.ljust, row, widths)).rstrip()) for row in cells if rows]
+    return lines + [Line(f"and {len(rows) - ROWS_SHOWN} more in result.json")] * (len(rows) > ROWS_SHOWN)

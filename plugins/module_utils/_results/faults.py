@@ -17,6 +17,7 @@ _PLAIN = {
     "cublas-unusable": "cublas-unusable",
     "gpu-lost": "gpu-lost",
     "gpu-init-failed": "gpu-init-failed",
+    "metrics-unserved": "metrics-unserved",
 }
 
 

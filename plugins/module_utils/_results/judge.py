@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from .._agent.summary import FINISHED, LOAD, Summary
+from dataclasses import replace
+
+from .._agent.summary import FINISHED, LOAD, Fault, Summary
 from .._findings.model import Finding, finding
 from .._manifests.run import Run
 from .._settings.limits import Thresholds
+from .._settings.table import CONTAINER, HOST
 from .faults import judge_faults
 from .health import judge_health, not_measured
 from .work import ENOUGH_BATCHES, judge_work
@@ -16,11 +19,26 @@ def judge(run: Run, summaries: list[Summary], limits: Thresholds) -> list[Findin
     if len(summaries) > 1:
         findings.append(finding("guest-restarted", "guest", evidence=["the agent began again without its saved state"]))
     for summary in summaries:
-        findings += judge_faults(summary, run.settings["count"], run.settings["allow_unlicensed"])
+        placed = [(fault, _of_the_place(run, fault)) for fault in summary.faults]
+        findings += filter(None, (item for _, item in placed))
+        rest = replace(summary, faults=[fault for fault, item in placed if not item])
+        findings += judge_faults(rest, run.settings["count"], run.settings["allow_unlicensed"])
         findings += _guest(run, summary, limits)
         for gpu in summary.gpus:
             findings += judge_work(gpu, summary, run.settings["duration"], limits) + judge_health(gpu, limits)
     return findings + (not_measured(summaries[-1].gpus) if summaries else [])
+
+
+def _of_the_place(run: Run, fault: Fault) -> Finding | None:
+    """The faults that only a pod or a host has, or that mean something else there."""
+    if fault.kind == "too-many-gpus":
+        words = f"The pod was given {run.settings['count']} of the node's GPUs, and its container sees {fault.detail}."
+        return finding("container-sees-other-gpus", "guest", words, fault.evidence)
+    if fault.kind == "gpus-in-use":
+        words, fix = "Other processes are using the host's GPUs, so nothing was loaded.", "Stop them, and run again."
+        return finding("gpus-busy", "guest", words, fault.evidence, fix)
+    unseen = fault.kind in ("driver-absent", "gpus-absent") or "No devices were found" in fault.evidence
+    return finding("container-has-no-gpu", "guest", None, fault.evidence) if run.in_pod and unseen else None
 
 
 def _guest(run: Run, summary: Summary, limits: Thresholds) -> list[Finding]:
@@ -31,7 +49,8 @@ def _guest(run: Run, summary: Summary, limits: Thresholds) -> list[Finding]:
         words = f"gpu_mode is {run.settings['mode']}, but the guest's driver says {others[0].virtualization}."
         evidence = [f"GPU {gpu.index}: Virtualization Mode : {gpu.virtualization}" for gpu in others]
         findings.append(finding("device-mode-mismatch", "guest", words, evidence))
-    if not summary.installed and (summary.boot_to_load or 0) > limits.boot_to_load_seconds:
+    booted_for_us = run.mode not in (CONTAINER, HOST)
+    if booted_for_us and not summary.installed and (summary.boot_to_load or 0) > limits.boot_to_load_seconds:
         words = f"The guest installed nothing, and yet took {summary.boot_to_load:.0f} s from boot to load."
         findings.append(finding("slow-start", "guest", words))
     return findings

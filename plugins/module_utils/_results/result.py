@@ -93,15 +93,15 @@ def _gpu_fields(gpu: Gpu, unit: str) -> Object:
     }
 
 
-def timings(vm: Object, pod: Object | None, summary: Summary | None, agent_began: float | None) -> dict[str, float]:
-    """Seconds from the VM's creation to each stage that was reached."""
+def timings(start: Object, pod: Object | None, summary: Summary | None, agent_began: float | None) -> dict[str, float]:
+    """Seconds from the creation of `start` to each stage that was reached."""
     moments = {}
     if scheduled := condition(pod, "PodScheduled", "True").get("lastTransitionTime"):
         moments["scheduled"] = timestamp(scheduled)
     if summary and agent_began:
         moments["booted"] = agent_began
         moments |= {plain(name): agent_began + seconds for name, seconds in summary.milestones.items()}
-    created = timestamp(vm["metadata"]["creationTimestamp"])
+    created = timestamp(start["metadata"]["creationTimestamp"])
     return {name: round(max(0.0, moment - created), 1) for name, moment in moments.items()}
 
 

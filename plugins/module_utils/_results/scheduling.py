@@ -54,6 +54,8 @@ def importer(seen: Sighting, subject: str) -> Diagnosis | None:
 def _by_the_nodes(seen: Sighting, nodes: list[Node], pod: Object, message: str, subject: str) -> Diagnosis:
     devices = dig(seen.vmi, "spec", "domain", "devices", default={})
     device = (devices.get("gpus") or devices.get("hostDevices") or [{}])[0].get("deviceName", "")
+    if seen.in_pod:
+        device = next(name for name in pod["spec"]["containers"][0]["resources"]["limits"] if "/" in name)
     offering = [node for node in nodes if node.total(device) > 0]
     if not offering:  # as is also the case while a device plugin restarts
         absent = finding("device-not-advertised", device, f"No node offers {device}.", [message])

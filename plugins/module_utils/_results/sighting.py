@@ -15,7 +15,7 @@ CREATE, DISK, SCHEDULE, START, BOOT = "create", "disk", "schedule", "start", "bo
 
 @dataclass
 class Sighting:
-    vm: Object | None
+    vm: Object | None  # or the pod of gpu_mode=container, which is `pod` too
     vmi: Object | None = None
     pod: Object | None = None
     provisioning_pod: Object | None = None  # stands in for the launcher while storage waits for a node
@@ -28,8 +28,12 @@ class Sighting:
     storage_node: str | None = None  # the node that the disk was placed on
 
     @property
+    def in_pod(self) -> bool:
+        return self.pod is not None and self.pod is self.vm
+
+    @property
     def phase(self) -> str:
-        return str(dig(self.vmi, "status", "phase", default=""))
+        return str(dig(self.pod if self.in_pod else self.vmi, "status", "phase", default=""))
 
     @property
     def ended(self) -> bool:

@@ -10,7 +10,7 @@ from .._data import dig, timestamp
 from .._findings.model import Finding, errors, finding
 from .._manifests.run import FIRST_VMI, Run
 from .._settings.limits import Thresholds
-from . import start
+from . import boots, start
 from .judge import judge, missing_proof
 from .result import ABORTED, FINISHED, RUNNING, STARTING
 from .sighting import BOOT, Sighting
@@ -30,6 +30,7 @@ class Standing:
     settled: bool = False  # waiting longer would not change the verdict
     spent: bool = False  # the VM has nothing more to give, and may be removed
     on_timeout: Finding | None = None
+    restart_due: bool = False
 
 
 def assess(
@@ -68,6 +69,27 @@ def assess(
     return Standing(RUNNING if stage == LOAD else STARTING, stage, summary.activity, findings, gaps, settled=judged)
 
 
+def across_boots(
+    run: Run, now: Standing, earlier: list[boots.Boot], summary: Summary | None, limits: Thresholds, can_restart: bool
+) -> None:
+    """Widen one boot's standing to the whole run's. A restart is due after each good boot but the last."""
+    number, wanted = len(earlier) + 1, run.settings["restarts"] + 1
+    if summary and summary.boot != number:
+        now.gaps.append(f"the guest took boot {number} for boot {summary.boot}: it must see its SMBIOS asset tag")
+    now.findings += [item for boot in earlier for item in judge(run, [boot.summary], limits)]
+    now.findings += boots.changed_gpus(run, [*(boot.summary for boot in earlier), *filter(None, [summary])])
+    if number < wanted:
+        if now.state == FINISHED and can_restart and not now.gaps and not errors(now.findings):
+            now.state, now.spent, now.restart_due = RUNNING, False, True
+        now.gaps.append(f"this is boot {number} of {wanted}, and only gpu_stress restarts the VM")
+
+
+def restarting(number: int) -> Standing:
+    """Between the stop and the start of a planned restart."""
+    gaps = [f"boot {number} has not been started"]
+    return Standing(RUNNING, "restart", "the stopped VM to release its GPUs", [], gaps, settled=True, restart_due=True)
+
+
 def is_replaced(seen: Sighting) -> bool:
     first = dig(seen.vm, "metadata", "annotations", FIRST_VMI)
     return bool(first and seen.vmi and seen.vmi["metadata"]["uid"] != first)
@@ -75,8 +97,9 @@ def is_replaced(seen: Sighting) -> bool:
 
 def is_late(seen: Sighting) -> bool:
     """Whether the instance is too young to be the VM's first. On a DataVolume, the agent itself notices a new one."""
-    created = [timestamp(dig(item, "metadata", "creationTimestamp")) for item in (seen.vm, seen.vmi)]
-    return not dig(seen.vm, "spec", "dataVolumeTemplates") and created[1] - created[0] > _FIRST_INSTANCE_SECONDS
+    asked = boots.last_restart(seen.vm).get("started") or dig(seen.vm, "metadata", "creationTimestamp")
+    waited = timestamp(dig(seen.vmi, "metadata", "creationTimestamp")) - timestamp(asked)
+    return not dig(seen.vm, "spec", "dataVolumeTemplates") and waited > _FIRST_INSTANCE_SECONDS
 
 
 def is_going(seen: Sighting) -> bool:
@@ -95,7 +118,7 @@ def interrupted(run: Run, seen: Sighting, had_records: bool) -> Finding | None:
         )
     first = dig(seen.vm, "metadata", "annotations", FIRST_VMI)
     going = dig(seen.vmi, "metadata", "deletionTimestamp")
-    if is_replaced(seen) or going or (seen.vmi is None and (first or had_records)):
+    if is_replaced(seen) or going or (seen.vmi is None and not seen.in_pod and (first or had_records)):
         now = "is being deleted" if going else dig(seen.vmi, "metadata", "uid", default="none")
         return finding("vm-replaced", run.subject, None, [f"first instance: {first}", f"present instance: {now}"])
     return None

@@ -1,11 +1,11 @@
-"""Read from a VM's objects how far its start has come, what it waits for, and whether it can still succeed."""
+"""Read from a run's objects how far its start has come, what it waits for, and whether it can still succeed."""
 
 from __future__ import annotations
 
 import re
 
 from .._data import condition, container_statuses, dig, explanation
-from .._findings import signatures
+from .._findings import container_signatures, signatures
 from .._findings.model import finding
 from .._quantity import quantity
 from . import scheduling
@@ -19,12 +19,59 @@ _TAKEN_AWAY = ("Evicted", "Terminated", "Shutdown", "NodeShutdown", "NodeLost", 
 def diagnose(seen: Sighting, subject: str) -> Diagnosis:
     if seen.phase == "Running" and not seen.ended:
         return Diagnosis(BOOT, "the guest's first record")
-    for step in (_on_the_node, _creation, _disk, scheduling.launcher, _pod_start):
+    for step in (
+        _taken_away,
+        *((_in_the_runtime,) if seen.in_pod else (_on_the_node, _creation, _disk)),
+        scheduling.launcher,
+        _pod_start,
+    ):
         if diagnosis := step(seen, subject):
             return diagnosis
     if seen.pod:
-        return Diagnosis(START, (seen.events() or ["the launcher pod and QEMU"])[-1])
+        return Diagnosis(
+            START, (seen.events() or ["the container" if seen.in_pod else "the launcher pod and QEMU"])[-1]
+        )
     return Diagnosis(CREATE, (seen.events() or ["KubeVirt to create the launcher pod"])[-1])
+
+
+def _where(seen: Sighting, subject: str) -> str:
+    node = dig(seen.pod, "spec", "nodeName")
+    return f"node/{node}" if node else subject
+
+
+def _taken_away(seen: Sighting, subject: str) -> Diagnosis | None:
+    status = dig(seen.pod, "status", default={})
+    if not (seen.ended and status.get("reason", "").startswith(_TAKEN_AWAY)):
+        return None
+    line, advice = explanation(status), "Remove the cause that the kubelet gives, and run again."
+    cause = finding("vm-stopped", _where(seen, subject), f"The node ended the VM: {line}", [line], advice)
+    return Diagnosis(START, cause=cause, fatal=True)
+
+
+def _in_the_runtime(seen: Sighting, subject: str) -> Diagnosis | None:
+    """What stops a pod of gpu_mode=container, other than its image and its Secret."""
+    lines = [explanation(dig(seen.pod, "status", default={})), *seen.events("FailedCreatePodSandBox")]
+    refused = False
+    for status in container_statuses(seen.pod):
+        waiting, ending = (dig(status, "state", name, default={}) for name in ("waiting", "terminated"))
+        if waiting.get("reason") in ("CreateContainerError", "CreateContainerConfigError", "RunContainerError"):
+            refused |= waiting["reason"] == "CreateContainerConfigError"
+            lines.append(explanation(waiting))
+        if ending.get("exitCode"):
+            # A message that is the end of the log says most in its last line.
+            last = ending.get("message", "").strip().rpartition("\n")[2]
+            lines.append(f"{explanation({**ending, 'message': last})} (exit code {ending['exitCode']})")
+    lines, where = list(filter(None, lines)), _where(seen, subject)
+    if known := signatures.recognise(container_signatures.POD, lines):
+        return Diagnosis(START, cause=finding(known[0], where, None, [known[1], *lines]), fatal=True)
+    if seen.phase == "Succeeded":
+        cause = finding("vm-stopped", subject, "The agent was stopped before the run was over.", ["phase: Succeeded"])
+        return Diagnosis(START, cause=cause, fatal=True)
+    if not (seen.ended or lines):
+        return None
+    lines = lines or ["phase: Failed"]
+    cause = finding("pod-failed", where, f"The pod failed: {lines[-1]}", lines)
+    return Diagnosis(START, lines[-1], cause, fatal=seen.ended or refused)
 
 
 def _on_the_node(seen: Sighting, subject: str) -> Diagnosis | None:
@@ -39,14 +86,8 @@ def _on_the_node(seen: Sighting, subject: str) -> Diagnosis | None:
         if ending.get("exitCode") and status["name"] == "compute":
             lines.append(f"container compute: {explanation(ending)} (exit code {ending['exitCode']})")
     lines = list(filter(None, lines))
-    node = dig(seen.pod, "spec", "nodeName")
-    where = f"node/{node}" if node else subject
+    where = _where(seen, subject)
 
-    if seen.ended and dig(seen.pod, "status", "reason", default="").startswith(_TAKEN_AWAY):
-        advice = "Remove the cause that the kubelet gives, and run again."
-        return Diagnosis(
-            START, cause=finding("vm-stopped", where, f"The node ended the VM: {lines[0]}", lines, advice), fatal=True
-        )
     if known := signatures.recognise(signatures.NODE, lines):
         finding_id, fix = known[0], None
         evidence = [known[1], *lines]
@@ -154,7 +195,7 @@ def _disk(seen: Sighting, subject: str) -> Diagnosis | None:
 def _pod_start(seen: Sighting, subject: str) -> Diagnosis | None:
     if seen.missing_secrets:
         summary = f"The Secret {seen.missing_secrets[0]} that the VM mounts does not exist."
-        fix = "Run the same command again, which creates a missing cloud-init Secret. Create any other yourself."
+        fix = "Run the same command again, which creates the run's own Secret. Create any other yourself."
         return Diagnosis(
             START, cause=finding("secret-missing", subject, summary, seen.events("FailedMount"), fix), fatal=True
         )

@@ -12,13 +12,14 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from .._findings.model import Finding, Stop, finding
 from .._quantity import GIB, quantity
+from .conflicts import DISK_SOURCES as DISK_SOURCES
+from .conflicts import conflicts, dependent_defaults
 from .limits import Thresholds, Timeouts
 from .specs import MODULE_SETTINGS, Declaration, declarations, option
-from .table import Settings
+from .table import HOST, Settings
 
 # Of a run or a fleet.
 ID = r"\d{8}-\d{6}-[0-9a-f]{4}"
-DISK_SOURCES = ("image", "disk_registry", "disk_url", "disk_pvc", "disk_datasource")
 
 _LABEL = r"[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?"
 _NAME = rf"(?=[^/]{{1,253}}(?:/|$)){_LABEL}(?:\.{_LABEL})*"
@@ -96,13 +97,14 @@ _UNQUOTED_FORMATS = ("public keys", "url", "guest url", "text", "certificates")
 _KINDS = {"bool": "true or false", "dict": "a mapping", "list": "a list", "path": "a path", "str": "text"}
 
 
-def parse(given: Mapping[str, Any], prefix: str = "gpu_") -> Settings:
+def parse(given: Mapping[str, Any], prefix: str = "gpu_", fleet: bool = False) -> Settings:
     """Read settings by their bare names; other keys are ignored. `prefix` is for the messages."""
     problems: list[Finding] = []
     values = _read(Settings, given, prefix, problems)
-    problems = problems or _conflicts(values, prefix)
+    problems = problems or [invalid(prefix + name, text.format(p=prefix)) for name, text in conflicts(values, fleet)]
     if problems:
         raise Stop(*problems)
+    values = dependent_defaults(values, fleet) | values
     thresholds = values.pop("thresholds", {})
     timeouts = Timeouts(**values.pop("timeouts", {}))
     return Settings(**values, timeouts=timeouts, thresholds=Thresholds(**thresholds), chosen_thresholds=thresholds)
@@ -110,7 +112,13 @@ def parse(given: Mapping[str, Any], prefix: str = "gpu_") -> Settings:
 
 def parse_options(module: str, params: Mapping[str, Any]) -> Settings:
     """Read a module's options. Its others, such as the credentials, are not settings."""
-    return parse({name: params.get(name) for name in MODULE_SETTINGS[module]}, prefix="")
+    given = {name: params.get(name) for name in MODULE_SETTINGS[module]}
+    if module == "gpu_host":
+        given["mode"] = HOST
+    elif given.get("mode") == HOST:
+        summary = "With gpu_mode=host there is no cluster and no VM, and a run ends with its playbook."
+        raise Stop(invalid("gpu_mode", summary))
+    return parse(given, prefix="", fleet=module == "gpu_fleet")
 
 
 def invalid(name: str, summary: str) -> Finding:
@@ -142,6 +150,8 @@ def _convert(declared: Declaration, raw: Any) -> Any:
     if spec["type"] == "list" and isinstance(raw, str):
         # Ansible would split the text of "-e name=value" at every comma.
         raw = json.loads(raw) if raw.lstrip().startswith("[") else raw.strip().splitlines()
+    if declared.get("format") == "names" and isinstance(raw, list):
+        raw = list(dict.fromkeys(name for item in raw for name in str(item).replace(",", " ").split()))
     if spec["type"] in ("int", "str", "path") and isinstance(raw, (bool, list, dict)):
         raise ValueError
     result = ArgumentSpecValidator({"value": spec}).validate({"value": raw})
@@ -163,22 +173,3 @@ def _expectation(declared: Declaration) -> str:
     if "format" in declared:
         return _FORMATS[declared["format"]][0]
     return _KINDS.get(declared["kind"], "a mapping")
-
-
-def _conflicts(values: dict[str, Any], prefix: str) -> list[Finding]:
-    problems = []
-    sources = [prefix + name for name in DISK_SOURCES if name in values]
-    if len(sources) > 1:
-        problems.append(invalid(sources[1], f"The VM has one disk, but {' and '.join(sources)} each name a source."))
-    if "image_pull_secret" in values and "image" not in values:
-        summary = f"{prefix}image_pull_secret is for {prefix}image; an import takes {prefix}disk_secret."
-        problems.append(invalid(f"{prefix}image_pull_secret", summary))
-    if "disk_secret" in values and not {"disk_registry", "disk_url"} & set(values):
-        summary = f"{prefix}disk_secret is for {prefix}disk_registry or {prefix}disk_url, and neither is set."
-        problems.append(invalid(f"{prefix}disk_secret", summary))
-    for url, checksum in (("driver_url", "driver_sha256"), ("tool_url", "tool_sha256")):
-        if (url in values) != (checksum in values):
-            problems.append(invalid(prefix + checksum, f"{prefix}{url} and {prefix}{checksum} go together."))
-    if values.get("vgpu_display") and values.get("mode") != "vgpu":
-        problems.append(invalid(f"{prefix}vgpu_display", f"{prefix}vgpu_display needs {prefix}mode=vgpu."))
-    return problems

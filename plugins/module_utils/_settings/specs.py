@@ -8,7 +8,7 @@ from dataclasses import fields
 from typing import Any
 
 from .._agent.text import without_credentials
-from .declare import DEFINING, GUEST
+from .declare import DEFINING, FLEET, GUEST
 from .table import Settings
 
 Declaration = Mapping[str, Any]
@@ -22,11 +22,16 @@ DEFINING_SETTINGS = [name for name, declared in declarations().items() if declar
 SECRET_SETTINGS = [name for name, declared in declarations().items() if declared.get("secret")]
 _SETUP = [name for name, declared in declarations().items() if declared["section"] == GUEST and "licens" not in name]
 _IDENTITY = ["name", "namespace", "owner"]
+_LOAD = ["count", "tool", "precision", "profile", "memory_percent", "duration", "cycles", "sample_interval"]
+_JUDGING = ["results_dir", "timeouts", "thresholds", "baseline"]
+_FLEET = [name for name, declared in declarations().items() if declared["section"] == FLEET]
 MODULE_SETTINGS = {
     "gpu_preflight": [*_IDENTITY, *DEFINING_SETTINGS, "replace", "capacity_timeout"],
-    "kubevirt_gpu_vm": [*_IDENTITY, *DEFINING_SETTINGS, "replace", "results_dir", "timeouts", "thresholds"],
-    "gpu_collect": [*_IDENTITY, "results_dir", "observe", "timeouts", "thresholds"],
-    "gpu_cleanup": [*_IDENTITY, "results_dir", "timeouts", "all", "all_owners"],
+    "kubevirt_gpu_vm": [*_IDENTITY, *DEFINING_SETTINGS, "replace", *_JUDGING],
+    "gpu_collect": [*_IDENTITY, "mode", "fleet_id", "observe", *_JUDGING],
+    "gpu_cleanup": [*_IDENTITY, "mode", "fleet_id", "results_dir", "timeouts", "all", "all_owners"],
+    "gpu_fleet": [*_IDENTITY, *DEFINING_SETTINGS, *_FLEET, *_JUDGING],
+    "gpu_host": ["name", *_LOAD, "metrics", "metrics_address", "metrics_port", "allow_unlicensed", *_JUDGING],
     "gpu_analyze": ["logs", "results_dir", "thresholds", "allow_unlicensed"],
     "gpu_golden_image": ["build_dir", "mode", "tool", "disk_registry", *_SETUP],
 }

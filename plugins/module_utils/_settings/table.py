@@ -13,6 +13,7 @@ from .cluster_setup import ClusterSetup
 from .declare import DAY, DISK, FLEET, GUEST, LOAD, POD, ROLE, RUN, VM, WATCH, seconds, setting
 from .limits import Thresholds, Timeouts
 
+CONTAINER, HOST = "container", "host"  # the modes without a VM
 STOCK_IMAGE = "quay.io/containerdisks/debian:13"
 STOCK_POD_IMAGE = "docker.io/library/python:3.13-slim"
 # For the kinds of run that cannot be endless.
@@ -42,7 +43,7 @@ class Settings(ClusterSetup):
         "str",
         "passthrough",
         "Where the load runs: in a VM with whole cards or vGPUs, in a pod, or on hosts with no cluster.",
-        choices=["passthrough", "vgpu", "container", "host"],
+        choices=["passthrough", "vgpu", CONTAINER, HOST],
     )
     device_name: str | None = setting(
         LOAD,
@@ -122,7 +123,7 @@ class Settings(ClusterSetup):
     )
 
     vm_cpus: int | None = setting(
-        VM, "int", None, "CPUs. By default 2, and 2 for each GPU; a pod requests half of that.", between=(1, 512)
+        VM, "int", None, "CPUs. By default 2, and 2 for each GPU; a pod gets half of that.", between=(1, 512)
     )
     vm_memory: str | None = setting(
         VM,
@@ -258,14 +259,20 @@ class Settings(ClusterSetup):
     ephemeral_check: bool = setting(
         POD, "bool", False, "Also check that an ephemeral container that is given the pod's GPU UUIDs sees those GPUs."
     )
-    pod_patch: dict[str, Any] = setting(POD, "dict", {}, "A JSON merge patch for the Pod, like `gpu_vm_patch`.")
+    pod_patch: dict[str, Any] = setting(
+        POD,
+        "dict",
+        {},
+        "A patch for the Pod. Mappings are merged, `null` removes a field, and lists are added to. "
+        "The first of its `containers` is merged into ours.",
+    )
 
     nodes: list[str] = setting(
         FLEET,
         "list",
         [],
-        "The nodes to test, or for `gpu_setup.yml` to label. By default a fleet takes every GPU node that "
-        "`gpu_node_selector` matches.",
+        "The nodes to test, or for `gpu_setup.yml` to label, as a list or joined by commas. "
+        "By default a fleet takes every GPU node that `gpu_node_selector` matches.",
         elements="str",
         format="names",
     )
@@ -328,3 +335,7 @@ class Settings(ClusterSetup):
 
     # The thresholds that the user set, as opposed to defaults. Only these override a run's own.
     chosen_thresholds: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def imports_a_disk(self) -> bool:
+        return self.mode not in (CONTAINER, HOST) and not self.image

@@ -8,28 +8,33 @@ import json
 import time
 from dataclasses import replace
 
-from .._cluster import kinds
+from .._cluster import kinds, workloads
 from .._cluster.client import FALLBACK_NAMESPACE, ApiError, Cluster, tolerating
-from .._cluster.kinds import Kind
-from .._data import Object, dig, is_owned_by, scrubbed
+from .._data import Object, dig, is_owned_by, owned_by, scrubbed
 from .._findings import signatures
 from .._findings.model import Stop, finding
+from .._findings.wording import in_terms_of
+from .._manifests import pod, user_data
 from .._manifests import run as runs
 from .._manifests.run import Run
-from .._manifests.user_data import secret
 from .._manifests.vm import virtual_machine
 from .._results import result
 from .._settings.check import invalid
 from .._settings.specs import SECRET_SETTINGS, holds_a_secret
 from .._settings.table import Settings
+from . import baseline
 from .follow import Follower
+from .publish import publish
 from .remove import earlier_faults, retire
 
 INSTANCE_SECONDS = 3
 
 
-def render(run: Run, settings: Settings) -> list[Object]:
-    return [secret(run, settings), virtual_machine(run, settings)]
+def render(run: Run, settings: Settings, user_is_assigned: bool = False) -> list[Object]:
+    """The Secret, and the VM or the pod."""
+    if run.in_pod:
+        return [pod.secret(run, settings), pod.pod(run, settings, user_is_assigned)]
+    return [user_data.secret(run, settings), virtual_machine(run, settings)]
 
 
 def render_offline(settings: Settings) -> Object:
@@ -46,19 +51,26 @@ def render_offline(settings: Settings) -> Object:
 
 
 def launch(cluster: Cluster, settings: Settings, check_mode: bool) -> Object:
-    run = Run.new(settings, settings.namespace or cluster.default_namespace, settings.owner or cluster.user)
-    manifests = render(run, settings)
-    old_vm = cluster.get(kinds.VM, run.namespace, run.name)
-    if refusal := runs.conflict(old_vm, cluster.get(kinds.VMI, run.namespace, run.name), settings, run.owner):
-        raise Stop(refusal)
+    namespace, owner = settings.namespace or cluster.default_namespace, settings.owner or cluster.user
+    run = Run.new(settings, namespace, owner, baseline.for_launch(settings))
+    render(run, settings)  # a bad patch is refused before the cluster is asked anything
+    old_vm = workloads.find(cluster, run.namespace, run.name, run.mode)
+    old_vmi = None if run.in_pod else cluster.get(kinds.VMI, run.namespace, run.name)
+    if refusal := runs.conflict(old_vm, old_vmi, settings, run.owner):
+        raise Stop(*in_terms_of(run.mode, [refusal]))
+
     old = Run.of(old_vm) if old_vm else None
     if old_vm and old and _goes_on(cluster, old_vm, old, settings):
-        mended = _mend_secret(cluster, old_vm, old, settings, check_mode)
-        return {"changed": mended, "created": False, "run": _fields(old, old_vm), "vm": scrubbed(old_vm)}
+        mended = mend_secret(cluster, old_vm, old, settings, check_mode)
+        found = {"changed": mended, "created": False, "run": _fields(old, old_vm), "vm": scrubbed(old_vm)}
+        return {**found, "findings": publish(cluster, old_vm, old, settings, check_mode)}
 
-    _prepare(cluster, run, settings, check_mode)
+    prepare(cluster, run, settings, check_mode)
+    manifests = _render_for(cluster, run, settings)
     replaced = retire(cluster, old_vm, settings, run.owner, check_mode) if old_vm else None
-    vm = manifests[1] if check_mode else _create(cluster, *manifests)
+    vm = manifests[1] if check_mode else create(cluster, run, settings)
+    if not (check_mode or run.in_pod or vm["spec"].get("dataVolumeTemplates")):
+        note_first_instance(cluster, vm)
     fields = {} if check_mode else _fields(run, vm)
     return {
         "changed": True,
@@ -66,13 +78,13 @@ def launch(cluster: Cluster, settings: Settings, check_mode: bool) -> Object:
         "run": fields,
         "vm": scrubbed(vm),
         "removed": replaced,
-        "findings": earlier_faults(replaced),
+        "findings": earlier_faults(replaced) + publish(cluster, vm, run, settings, check_mode),
         "diff": diff(old_vm, manifests[1]),
     }
 
 
 def remove(cluster: Cluster, settings: Settings, check_mode: bool) -> Object:
-    vm = cluster.get(kinds.VM, settings.namespace or cluster.default_namespace, settings.name)
+    vm = workloads.find(cluster, settings.namespace or cluster.default_namespace, settings.name, settings.mode)
     if vm is None:
         return {}
     removed = retire(cluster, vm, settings, settings.owner or cluster.user, check_mode)
@@ -111,7 +123,7 @@ def _goes_on(cluster: Cluster, vm: Object, run: Run, settings: Settings) -> bool
     return standing.state in (result.STARTING, result.RUNNING) and not silent
 
 
-def _prepare(cluster: Cluster, run: Run, settings: Settings, check_mode: bool) -> None:
+def prepare(cluster: Cluster, run: Run, settings: Settings, check_mode: bool) -> None:
     """Have the server check the objects before anything is created, and above all before anything is removed."""
     try:
         _dry_run(cluster, run, settings)
@@ -132,26 +144,19 @@ def _prepare(cluster: Cluster, run: Run, settings: Settings, check_mode: bool) -
             _dry_run(cluster, replace(run, namespace="default"), settings)
 
 
-def _dry_run(cluster: Cluster, run: Run, settings: Settings) -> None:
-    for kind, manifest in zip((kinds.SECRET, kinds.VM), render(run, settings), strict=True):
-        with tolerating(409):  # the name is checked last, so the rest was accepted
-            _submit(cluster, kind, manifest, dry_run=True)
-
-
-def _create(cluster: Cluster, user_data: Object, manifest: Object) -> Object:
+def create(cluster: Cluster, run: Run, settings: Settings) -> Object:
+    secret, manifest = _render_for(cluster, run, settings)
     # The VM comes first, so that the Secret has its owner from the start and is never left behind.
-    vm = _submit(cluster, kinds.VM, manifest)
+    vm = _submit(cluster, run, manifest)
     try:
-        _submit(cluster, kinds.SECRET, _owned(user_data, vm))
+        _submit(cluster, run, owned_by(vm, secret))
     except Stop:
-        cluster.delete(kinds.VM, vm)
+        cluster.delete(workloads.kind_for(run.mode), vm)
         raise
-    if not vm["spec"].get("dataVolumeTemplates"):
-        _note_first_instance(cluster, vm)
     return vm
 
 
-def _note_first_instance(cluster: Cluster, vm: Object) -> None:
+def note_first_instance(cluster: Cluster, vm: Object) -> Object:
     """A container disk forgets everything with its instance, so only this note shows that one was replaced."""
     namespace, name, uid = (vm["metadata"][key] for key in ("namespace", "name", "uid"))
     deadline = time.monotonic() + INSTANCE_SECONDS
@@ -159,40 +164,49 @@ def _note_first_instance(cluster: Cluster, vm: Object) -> None:
         while time.monotonic() < deadline:
             vmi = cluster.get(kinds.VMI, namespace, name)
             if vmi and is_owned_by(vmi, uid):
-                cluster.annotate(kinds.VM, vm, {runs.FIRST_VMI: vmi["metadata"]["uid"]})
-                return
+                return cluster.annotate(kinds.VM, vm, {runs.FIRST_VMI: vmi["metadata"]["uid"]})
             time.sleep(0.1)
+    return vm
 
 
-def _mend_secret(cluster: Cluster, vm: Object, run: Run, settings: Settings, check_mode: bool) -> bool:
+def _render_for(cluster: Cluster, run: Run, settings: Settings) -> list[Object]:
+    namespace = None
+    with tolerating(403):
+        namespace = cluster.get(kinds.NAMESPACE, None, run.namespace) if run.in_pod else None
+    return render(run, settings, bool(dig(namespace, "metadata", "annotations", "openshift.io/sa.scc.uid-range")))
+
+
+def _dry_run(cluster: Cluster, run: Run, settings: Settings) -> None:
+    for manifest in _render_for(cluster, run, settings):
+        with tolerating(409):  # the name is checked last, so the rest was accepted
+            _submit(cluster, run, manifest, dry_run=True)
+
+
+def mend_secret(cluster: Cluster, vm: Object, run: Run, settings: Settings, check_mode: bool) -> bool:
     """A playbook that was killed between the VM and its Secret leaves a VM that waits for it."""
     with tolerating(403):
         if cluster.get(kinds.SECRET, run.namespace, run.object_name, metadata_only=True) is None:
-            _submit(cluster, kinds.SECRET, _owned(secret(run, settings), vm), check_mode)
+            same_device = replace(settings, device_name=run.settings["device_name"])
+            _submit(cluster, run, owned_by(vm, render(run, same_device)[0]), check_mode)
             return True
     return False
 
 
-def _submit(cluster: Cluster, kind: Kind, manifest: Object, dry_run: bool = False) -> Object:
+def _submit(cluster: Cluster, run: Run, manifest: Object, dry_run: bool = False) -> Object:
+    kind = kinds.SECRET if manifest["kind"] == "Secret" else workloads.kind_for(run.mode)
     try:
         return cluster.create(kind, manifest, dry_run)
     except ApiError as error:
         subject = f"{manifest['kind'].lower()}/{manifest['metadata']['namespace']}/{manifest['metadata']['name']}"
         if error.status == 404 and "namespaces" not in error.message:
             raise Stop(finding("kubevirt-missing", "cluster", evidence=[str(error)])) from error
-        if "failed calling webhook" in error.message:
+        if "failed calling webhook" in error.message and not run.in_pod:
             summary = "An admission webhook, usually KubeVirt's virt-api, does not answer."
             raise Stop(finding("kubevirt-unhealthy", subject, summary, [error.message])) from error
         if error.status in (400, 413, 422) or (error.status == 403 and "cannot create resource" not in error.message):
             cause = signatures.identify(signatures.CREATION, [error.message], "vm-rejected")
-            raise Stop(finding(cause, subject, None, [error.message])) from error
+            refusal = finding(
+                "pod-failed" if run.in_pod and cause == "vm-rejected" else cause, subject, None, [error.message]
+            )
+            raise Stop(*in_terms_of(run.mode, [refusal])) from error
         raise
-
-
-def _owned(item: Object, vm: Object) -> Object:
-    owner = {
-        "apiVersion": vm["apiVersion"],
-        "kind": vm["kind"],
-        **{key: vm["metadata"][key] for key in ("name", "uid")},
-    }
-    return {**item, "metadata": {**item["metadata"], "ownerReferences": [owner]}}

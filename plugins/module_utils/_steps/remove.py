@@ -1,65 +1,46 @@
-"""Remove runs: save the evidence, delete the VM, and wait until the GPU is free."""
+"""Remove a run: save the evidence, delete the VM or the pod, and wait until the GPU is free."""
 
 from __future__ import annotations
 
 import time
 
-from .._cluster import kinds
+from .._cluster import kinds, workloads
 from .._cluster.client import Cluster
 from .._cluster.console import ConsoleError
-from .._data import Object, labels_of, name_of
-from .._findings.entry import FAIL, INCONCLUSIVE
-from .._findings.model import Finding, Stop, errors, finding
-from .._manifests.run import OURS, RUN_ID, Run, trespass
+from .._cluster.kinds import Kind
+from .._data import Object, dig, labels_of, name_of
+from .._findings.entry import FAIL
+from .._findings.model import PASS, Finding, Stop, errors, finding
+from .._findings.wording import in_terms_of
+from .._manifests.run import RUN_ID, Run, trespass
 from .._preflight.patches import kubectl
 from .._report.folder import RESULT, save_result, write_json
+from .._report.saved import read_json
 from .._settings.table import Settings
-from .edge import findings_of
+from .evidence import folder_of
 from .follow import Follower
-
-
-def clean_up(cluster: Cluster, settings: Settings, check_mode: bool) -> Object:
-    namespace = settings.namespace or cluster.default_namespace
-    owner = None if settings.all_owners else settings.owner or cluster.user
-    if settings.all:
-        vms = [vm for vm in cluster.find(kinds.VM, namespace, labelSelector=OURS) if not trespass(vm, owner)]
-    else:
-        vms = list(filter(None, [cluster.get(kinds.VM, namespace, settings.name)]))
-    removed: list[Object] = []
-    findings: list[Finding] = []
-    for vm in vms:
-        try:
-            removed.append(retire(cluster, vm, settings, owner, check_mode))
-        except Exception as error:  # one run's trouble must not keep the others' GPUs busy
-            findings += findings_of(error)
-    findings += [item for run in removed for item in earlier_faults(run)]
-    gone = {run["name"] for run in removed}
-    left = filter(None, map(Run.of, cluster.find(kinds.VM, namespace, labelSelector=OURS)))
-    remaining = [{"name": run.name, "owner": run.owner} for run in left if run.name not in gone]
-    return {
-        "changed": bool(removed),
-        "namespace": namespace,
-        "removed": removed,
-        "remaining": remaining,
-        "findings": findings,
-    }
 
 
 def retire(cluster: Cluster, vm: Object, settings: Settings, owner: str | None, check_mode: bool) -> Object:
     """Remove a run that nobody has just collected. With no owner, anyone's will do."""
+    run, removed = save(cluster, vm, settings, owner, check_mode)
+    delete(cluster, vm, run, check_mode)
+    if not check_mode:
+        await_removal(cluster, run, settings.timeouts.remove)
+    return removed
+
+
+def save(
+    cluster: Cluster, vm: Object, settings: Settings, owner: str | None, check_mode: bool, stays: bool = False
+) -> tuple[Run, Object]:
+    """Return the run, and what there is to say of it once it is removed."""
     run, refusal = Run.of(vm), trespass(vm, owner)
     if refusal:
         raise Stop(refusal)
     assert run
-    follower = Follower(cluster, vm, run, settings)
-    faults = []
-    if check_mode:
-        cluster.delete(kinds.VM, vm, dry_run=True)
-    else:
-        faults = _save_evidence(follower, run)
-        delete(cluster, vm, run, settings.timeouts.remove)
-    folder = str(follower.folder.path)
-    return {"id": run.id, "name": run.name, "owner": run.owner, "folder": folder, "faults": faults}
+    faults = [] if check_mode else _save_evidence(Follower(cluster, vm, run, settings), stays)
+    folder = str(folder_of(run, settings.results_dir).path)
+    return run, {"id": run.id, "name": run.name, "owner": run.owner, "folder": folder, "faults": faults}
 
 
 def earlier_faults(removed: Object | None) -> list[Finding]:
@@ -72,40 +53,58 @@ def earlier_faults(removed: Object | None) -> list[Finding]:
     return [finding("removed-run-failed", f"run/{removed['id']}", summary, evidence, fix)]
 
 
-def delete(cluster: Cluster, vm: Object, run: Run, timeout: int) -> None:
+def delete(cluster: Cluster, vm: Object, run: Run, check_mode: bool = False) -> None:
     """The VM owns its Secret and disk, so they follow it."""
-    cluster.delete(kinds.VM, vm)
+    cluster.delete(workloads.kind_for(run.mode), vm, dry_run=check_mode)
+
+
+def await_removal(cluster: Cluster, run: Run, timeout: float) -> None:
+    if left := wait_until_gone(cluster, run, timeout):
+        raise Stop(stuck(run, left))
+
+
+def stuck(run: Run, left: list[str]) -> Finding:
+    summary = f"{run.subject} was deleted, and is not gone within gpu_timeouts.remove."
+    item = finding("removal-stuck", run.subject, summary, [f"still there: {name}" for name in left])
+    return in_terms_of(run.mode, [item])[0]
+
+
+def wait_until_gone(
+    cluster: Cluster, run: Run, timeout: float, above_pods: tuple[Kind, ...] = (kinds.VM, kinds.VMI)
+) -> list[str]:
+    """Return what is still there when the time is up."""
     deadline = time.monotonic() + timeout
-    while left := _remains(cluster, run):
-        if time.monotonic() > deadline:
-            summary = f"{run.subject} was deleted, and is not gone after {timeout} s."
-            raise Stop(finding("removal-stuck", run.subject, summary, [f"still there: {name}" for name in left]))
+    while True:
+        found = [(kind, cluster.get(kind, run.namespace, run.name)) for kind in above_pods if not run.in_pod]
+        found += [
+            (kinds.POD, pod) for pod in cluster.find(kinds.POD, run.namespace, labelSelector=f"{RUN_ID}={run.id}")
+        ]
+        left = [f"{kind.plural}/{name_of(x)}" for kind, x in found if x and labels_of(x).get(RUN_ID) == run.id]
+        if not left or time.monotonic() >= deadline:
+            return left
         time.sleep(0.25)
 
 
-def _save_evidence(follower: Follower, run: Run) -> list[Finding]:
+def _save_evidence(follower: Follower, stays: bool) -> list[Finding]:
     """Return the run's faults, which may have come after it was last collected."""
+    run, folder = follower.run, follower.evidence.folder.path
     try:
         follower.look()
     except ConsoleError as error:
-        command = kubectl("delete", "virtualmachine", run.name, "-n", run.namespace)
+        command = kubectl("delete", "pod" if run.in_pod else "virtualmachine", run.name, "-n", run.namespace)
         fix = f"Try again when its node answers. To remove it without its evidence:\n{command}"
-        summary = f"The console log of {run.subject} cannot be saved, so the VM was left."
+        summary = f"The console log of {run.subject} cannot be saved, so it was left."
         raise Stop(finding("console-unreadable", run.subject, summary, [str(error)], fix)) from error
-    document, path = follower.conclude(), follower.folder.path / RESULT
-    document["run"]["in_cluster"] = False
+    document = follower.conclude()
+    document["run"]["in_cluster"] = stays
     # One look cannot prove a run that is going on, and must not replace an earlier collection that did.
-    if document["verdict"] != INCONCLUSIVE or not path.exists():
-        save_result(follower.folder.path, document)
+    # Nor does it know the limits that an earlier one was given, so it never withdraws a failure.
+    before = read_json(folder / RESULT).get("verdict")
+    if document["verdict"] == FAIL or not before or (document["verdict"] == PASS and before != FAIL):
+        save_result(folder, document)
     if document["verdict"] != FAIL:
         return []
-    latest = follower.folder.path.with_name(RESULT)
-    if latest.exists() and run.id in latest.read_text(encoding="utf-8", errors="replace"):
+    latest = folder.with_name(RESULT)
+    if not run.fleet_id and dig(read_json(latest), "run", "id") == run.id:
         write_json(latest, document)  # its pass is no longer true
     return errors(document["findings"])
-
-
-def _remains(cluster: Cluster, run: Run) -> list[str]:
-    found = [(kind, cluster.get(kind, run.namespace, run.name)) for kind in (kinds.VM, kinds.VMI)]
-    found += [(kinds.POD, pod) for pod in cluster.find(kinds.POD, run.namespace, labelSelector=f"{RUN_ID}={run.id}")]
-    return [f"{kind.plural}/{name_of(item)}" for kind, item in found if item and labels_of(item).get(RUN_ID) == run.id]

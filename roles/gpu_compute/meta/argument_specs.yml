@@ -117,7 +117,7 @@ argument_specs:
         type: dict
         default: {}
       gpu_vm_cpus:
-        description: CPUs. By default 2, and 2 for each GPU; a pod requests half of that.
+        description: CPUs. By default 2, and 2 for each GPU; a pod gets half of that.
         type: int
       gpu_vm_memory:
         description: Memory, such as C(16Gi). By default 4Gi, and 4Gi for each GPU; a pod gets half of
@@ -250,12 +250,13 @@ argument_specs:
         type: bool
         default: false
       gpu_pod_patch:
-        description: A JSON merge patch for the Pod, like C(gpu_vm_patch).
+        description: A patch for the Pod. Mappings are merged, C(null) removes a field, and lists are
+          added to. The first of its C(containers) is merged into ours.
         type: dict
         default: {}
       gpu_nodes:
-        description: The nodes to test, or for C(gpu_setup.yml) to label. By default a fleet takes every
-          GPU node that C(gpu_node_selector) matches.
+        description: The nodes to test, or for C(gpu_setup.yml) to label, as a list or joined by commas.
+          By default a fleet takes every GPU node that C(gpu_node_selector) matches.
         type: list
         elements: str
         default: []

@@ -3,4 +3,6 @@
   ansible.builtin.import_tasks: steps.yml
   vars:
     __gpu_kind: analysis
-    __gpu_steps: [analyze]
+    __gpu_work: analyze
+    __gpu_steps:
+      analyze: "{{ __gpu_outcome }}"

@@ -3,4 +3,6 @@
   ansible.builtin.import_tasks: steps.yml
   vars:
     __gpu_kind: cleanup
-    __gpu_steps: [cleanup]
+    __gpu_work: cleanup
+    __gpu_steps:
+      cleanup: "{{ __gpu_outcome }}"

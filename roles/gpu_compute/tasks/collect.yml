@@ -3,4 +3,6 @@
   ansible.builtin.import_tasks: steps.yml
   vars:
     __gpu_kind: stress
-    __gpu_steps: [collect]
+    __gpu_work: collect
+    __gpu_steps:
+      collect: "{{ __gpu_outcome }}"

@@ -3,4 +3,8 @@
   ansible.builtin.import_tasks: steps.yml
   vars:
     __gpu_kind: stress
-    __gpu_steps: [preflight, launch, collect]
+    __gpu_work: stress
+    __gpu_steps:
+      preflight: "{{ __gpu_preflight if __gpu_waited is skipped else __gpu_waited }}"
+      launch: "{{ __gpu_launch }}"
+      collect: "{{ __gpu_outcome }}"

@@ -3,4 +3,6 @@
   ansible.builtin.import_tasks: steps.yml
   vars:
     __gpu_kind: preflight
-    __gpu_steps: [preflight]
+    __gpu_work: check
+    __gpu_steps:
+      preflight: "{{ __gpu_preflight if __gpu_waited is skipped else __gpu_waited }}"

@@ -35,8 +35,23 @@ def happens_once(trouble, gpu, batch):
     return True
 
 
+def share():
+    """On a shared card, the guests that are burning divide it by their weights."""
+    if "weight" not in BURN:
+        return 1
+    guests = [
+        json.loads((file.parents[1] / "bin/simulation.json").read_text())
+        for file in STATE.parents[1].glob("*/run/burning")
+        if Path("/proc", file.read_text() or "none").exists()
+    ]
+    return BURN["weight"] / sum(g["burn"].get("weight", 0) for g in guests if g["node"] == SIMULATION["node"])
+
+
 def progress(percent, counts, errors):
-    rates = [BURN["rate"] * (0.4 if applies("slow", gpu, 1) else 1) * (count > 0) for gpu, count in enumerate(counts)]
+    rates = [
+        BURN["rate"] * share() * (0.4 if applies("slow", gpu, 1) else 1) * (count > 0)
+        for gpu, count in enumerate(counts)
+    ]
     work = "- ".join(f"{count} ({rate:.0f} Gflop/s) " for count, rate in zip(counts, rates, strict=True))
     flags = [
         " (DIED!)" if count < 0 else " (WARNING!)" if wrong else "" for count, wrong in zip(counts, errors, strict=True)

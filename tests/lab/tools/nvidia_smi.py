@@ -22,13 +22,18 @@ def values(gpu):
     idle = {
         "timestamp": time.strftime("%Y/%m/%d %H:%M:%S.000"),
         "index": gpu,
-        "uuid": f"GPU-simulated-{gpu}",
+        "uuid": SIMULATION["uuids"][gpu],
         "name": SIMULATION["name"],
         "pci.bus_id": f"00000000:{0x0C + gpu:02X}:00.0",
         "driver_version": "580.00",
         "utilization.gpu": 0,
         "memory.used": 0,
         "memory.total": 23028,
+        "memory.free": 22516,
+        "memory.reserved": 512,
+        "utilization.memory": 0,
+        "utilization.encoder": 0,
+        "utilization.decoder": 0,
         "temperature.gpu": 31,
         "temperature.memory": "N/A",
         "power.draw": 16.2,
@@ -38,6 +43,8 @@ def values(gpu):
         "clocks_throttle_reasons.active": "0x0000000000000001",
         "ecc.errors.corrected.volatile.total": 0,
         "ecc.errors.uncorrected.volatile.total": 0,
+        "remapped_rows.correctable": 0,
+        "remapped_rows.uncorrectable": 0,
         "remapped_rows.pending": "No",
         "remapped_rows.failure": "No",
         "pcie.link.gen.current": 1,
@@ -48,6 +55,8 @@ def values(gpu):
     loaded = {
         "utilization.gpu": 100,
         "memory.used": 20480,
+        "memory.free": 2036,
+        "utilization.memory": 37,
         "temperature.gpu": 66 + wobble,
         "power.draw": 147.5 + wobble,
         "clocks.sm": 1395,
@@ -83,6 +92,15 @@ def main():
     if sys.argv[1] == "-q":
         print("==============NVSMI LOG==============", *map(report, range(SIMULATION["gpus"])), sep="\n")
         return 0
+    if sys.argv[1] == "-L":
+        for gpu in range(SIMULATION["gpus"]):
+            print(f"GPU {gpu}: {SIMULATION['name']} (UUID: {SIMULATION['uuids'][gpu]})")
+            for instance in range(SIMULATION.get("cuda", {}).get("mig", 0)):
+                print(f"  MIG 1g.5gb      Device  {instance}: (UUID: MIG-simulated-{gpu}-{instance})")
+        return 0
+    if sys.argv[1].startswith("--query-compute-apps"):
+        print("gpu_uuid, pid, process_name", *SMI.get("processes", []), sep="\n")
+        return 0
     if sys.argv[1] == "--help-query-gpu":
         print("\n\n".join(f'"{field}"' for field in values(0)))
         return 0
@@ -91,11 +109,13 @@ def main():
         if field not in values(0):
             print(f'Field "{field}" is not a valid field to query.')
             return 2
-    if not SIMULATION["gpus"]:
+    visible = os.environ.get("NVIDIA_VISIBLE_DEVICES", ",".join(SIMULATION["uuids"])).split(",")
+    gpus = [gpu for gpu in range(SIMULATION["gpus"]) if SIMULATION["uuids"][gpu] in visible]
+    if not gpus:
         print("No devices were found")
         return 6
     print(", ".join(with_unit(field, HEADINGS.get(field, field), "{} [{}]") for field in fields))
-    for gpu in range(SIMULATION["gpus"]):
+    for gpu in gpus:
         print(", ".join(with_unit(field, values(gpu)[field], "{} {}") for field in fields))
     return 0
 

@@ -1,0 +1,10 @@
+---
+- name: Test many GPU nodes, and compare them
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Run the gpu_compute role
+      ansible.builtin.import_role:
+        name: gpuproof.core.gpu_compute
+        tasks_from: fleet
+        rolespec_validate: false  # the role checks its variables itself, after withdrawing the last result

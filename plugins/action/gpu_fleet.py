@@ -1,0 +1,23 @@
+"""Run a fleet from the controller, where progress can be shown as it happens."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..module_utils._cluster.client import Cluster
+from ..module_utils._data import Object
+from ..module_utils._settings.check import parse_options
+from ..module_utils._steps import fleet
+from ..module_utils._steps.edge import task_result
+from ..plugin_utils._action import ControllerAction
+
+
+class ActionModule(ControllerAction):
+    def act(self, task_vars: dict[str, Any]) -> Object:
+        args = self.cluster_options("gpu_fleet", remove={"type": "bool", "default": True})
+
+        def step() -> Object:
+            settings = parse_options("gpu_fleet", args)
+            return fleet.run(Cluster(args), settings, self.say, self._task.check_mode, args["remove"])
+
+        return task_result(step)

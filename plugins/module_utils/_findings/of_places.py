@@ -1,0 +1,100 @@
+"""Findings about pods and hosts, restarts, baselines and fleets."""
+
+from __future__ import annotations
+
+from .entry import DRIVER, FAIL, HARDWARE, INCONCLUSIVE, SETUP, WARNING, Entry
+
+CONTAINERS = [
+    Entry("taint-keeps-nfd-away", FAIL, SETUP,
+          "A taint keeps Node Feature Discovery off a node, so the node never gets the label that the device "
+          "plugin waits for.",
+          "Give the NFD worker an Exists toleration for the taint's key, in its Helm values too."),
+    Entry("runtime-class-missing", FAIL, SETUP,
+          "The RuntimeClass that gpu_runtime_class names does not exist.",
+          "Name one that does, or leave it out if NVIDIA's runtime is the node's default."),
+    Entry("runtime-handler-missing", FAIL, SETUP,
+          "The node's container runtime has no handler for NVIDIA's RuntimeClass. The RuntimeClass can exist without.",
+          "Leave the GPU Operator's toolkit enabled, or run nvidia-ctk runtime configure on the node and restart its "
+          "runtime. A kind node has its own containerd, and needs the GPUs injected too: see docs/containers.md."),
+    Entry("cdi-device-unresolvable", FAIL, SETUP,
+          "The node's Container Device Interface specification has no device of the name that was asked for.",
+          "Generate it again on the node with nvidia-ctk cdi generate, for the vendor that the evidence names, and "
+          "then recreate the pod."),
+    Entry("cdi-needs-runtime-class", WARNING, SETUP,
+          "The GPU Operator uses CDI, so a container that names its GPUs gets them only with NVIDIA's RuntimeClass.",
+          "Add -e gpu_runtime_class=nvidia."),
+    Entry("gpu-time-sliced", WARNING, SETUP,
+          "The node shares each GPU between pods, so this load and theirs slow each other down.",
+          "Run it while the node is idle, or turn the device plugin's sharing off."),
+    Entry("image-lacks-python", FAIL, SETUP,
+          "The pod's image has no python3 of version 3.9 or later.",
+          "Set gpu_image to a container image that has it, or leave gpu_image out. A VM's disk image will not do."),
+    Entry("pod-failed", FAIL, SETUP,
+          "The pod could not start, or its container died.",
+          "Correct what the evidence names; events.json in the run's folder has more. If it ran out of memory, raise "
+          "gpu_vm_memory."),
+    Entry("container-has-no-gpu", FAIL, SETUP,
+          "The pod was given a GPU, and the container runtime did not put it, or the driver, in the container.",
+          "Add -e gpu_runtime_class=nvidia, make NVIDIA's runtime the node's default, or turn CDI on in the device "
+          "plugin. The image must use glibc."),
+    Entry("container-sees-other-gpus", FAIL, SETUP,
+          "The container sees more GPUs than the pod was given. Nothing was loaded, since they may be in use.",
+          "Use an image that does not set NVIDIA_VISIBLE_DEVICES=all, or have the NVIDIA Container Toolkit ignore "
+          "that variable in unprivileged containers."),
+    Entry("ephemeral-gpu-differs", FAIL, SETUP,
+          "An ephemeral container that was given the pod's GPU UUIDs does not see exactly those GPUs.",
+          "Add -e gpu_runtime_class=nvidia. The NVIDIA Container Toolkit must also accept NVIDIA_VISIBLE_DEVICES from "
+          "unprivileged containers, which a hardened cluster turns off on purpose."),
+    Entry("host-unreachable", INCONCLUSIVE, SETUP,
+          "Ansible could not reach the host, or run Python on it. Any load there stops when its lease runs out.",
+          "Check the host with Ansible's ping module. It needs Python 3.9 or later."),
+]  # fmt: skip
+
+RESTARTS = [
+    Entry("device-not-released", FAIL, DRIVER,
+          "A stopped VM's launcher pod did not go, and still holds the GPU.",
+          "Look in the node's dmesg for a VFIO reset that hangs, and for a QEMU process that cannot be killed. If it "
+          "is only slow, raise gpu_timeouts.remove."),
+    Entry("restart-failed", FAIL, DRIVER,
+          "The load ran before a planned restart, and did not resume after it.",
+          "The GPU may not survive a reset. Read the node's dmesg, try another reset_method in the card's sysfs "
+          "folder, and update its firmware. The other findings say how far the boot came."),
+    Entry("restart-changed-gpu", WARNING, SETUP,
+          "After a restart the VM got another card, so the first one was not seen to come back.",
+          "Set gpu_count to all of the node's cards, or keep the others occupied."),
+]  # fmt: skip
+
+COMPARISONS = [
+    Entry("baseline-unlike", INCONCLUSIVE, SETUP,
+          "The baseline is of other GPUs or other settings, so nothing was compared.",
+          "Make a baseline on the same model and number of GPUs, with the same tool, precision, profile and share "
+          "of memory."),
+    Entry("below-baseline", FAIL, SETUP,
+          "A figure is under gpu_thresholds.min_baseline_percent of the baseline's.",
+          "For PCIe bandwidth, put the VM's CPUs and memory on the GPU's NUMA node, use huge pages, and check that ACS "
+          "and the IOMMU allow it. Otherwise compare clocks and power limits in nvidia-smi.csv."),
+    Entry("slower-than-fleet", FAIL, HARDWARE,
+          "A GPU is much slower than the others of its model. For vGPUs and MIG, which share a card, a warning.",
+          "Compare its clocks, power limit and temperature with theirs, and send it to field diagnostics."),
+    Entry("hotter-than-fleet", WARNING, HARDWARE,
+          "A GPU runs much hotter than the others of its model.",
+          "Check the server's fans, airflow and inlet temperature, and the card's heat sink."),
+    Entry("gpus-untested", INCONCLUSIVE, SETUP,
+          "Fewer distinct GPUs of a node were tested than were intended.",
+          "Run the fleet again for that node. If a card was handed out twice, raise gpu_linger, so that the first "
+          "VMs hold their cards until the last one has started."),
+    Entry("fleet-not-found", INCONCLUSIVE, SETUP,
+          "The namespace has no fleet of that id.",
+          "Set gpu_namespace to the fleet's. A fleet that has ended is removed, and its folder has its result."),
+    Entry("vgpu-share-unfair", FAIL, SETUP,
+          "One vGPU got much less of the card than its neighbour.",
+          "Check the host's vGPU scheduler: only equal share and fixed share promise fairness. "
+          "gpu_thresholds.min_fairness_percent sets the limit."),
+    Entry("frame-buffer-lost", FAIL, DRIVER,
+          "A vGPU had less memory beside its neighbours than alone.",
+          "Check that all VMs have the same profile, and read the log of the vGPU Manager on the host."),
+    Entry("sharing-unproven", INCONCLUSIVE, SETUP,
+          "The VMs cannot be shown to have shared one card, so their shares say nothing about isolation.",
+          "Use a node with one card, or raise gpu_duration so that the loads overlap. Under the fixed-share scheduler "
+          "speeds cannot show it: check nvidia-smi vgpu on the host."),
+]  # fmt: skip

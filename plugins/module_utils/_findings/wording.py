@@ -1,0 +1,62 @@
+"""The catalogue speaks of VMs and guests. Say the same in the terms of a pod or a host."""
+
+from __future__ import annotations
+
+import re
+
+from .._settings.table import CONTAINER, HOST
+from .model import Finding
+
+_WORDS = {
+    CONTAINER: {
+        r"(?:VM's )?launcher pod(?: or disk)?|VM or its launcher pod|VM": "pod",
+        "guest": "container",
+        "gpu_vm_patch": "gpu_pod_patch",
+        r"The launcher needs about [^\n]*VFIO\.": "",
+    },
+    HOST: {"VM|guest": "host"},
+}
+_FIXES = {
+    CONTAINER: {
+        "tool-missing": "Use -e gpu_tool=builtin, which needs only Python, or an image that has the tool on its PATH.",
+        "log-unread": "A pod may not read the kernel log, so Xids were not seen. Look for them in the node's dmesg.",
+        "guest-never-reported": "Read console.log in the run's folder. If it is only slow, raise gpu_timeouts.boot.",
+        "console-unreadable": "Check that kubectl logs works for the pod.",
+        "guest-went-silent": "Read the end of console.log in the run's folder, and the node's dmesg.",
+        "driver-version-mismatch": "Reboot the node after a driver upgrade, and use an image with no driver in it.",
+        "driver-not-working": "Run nvidia-smi on the node. If it works there, restart the device plugin and run again.",
+    },
+    HOST: {
+        "tool-missing": "Use -e gpu_tool=builtin, which needs only the driver, or put the tool on the host's PATH.",
+        "log-unread": "Run with --become, so that the agent can read the kernel log and see Xids.",
+        "driver-missing": "Install the NVIDIA driver on the host; gpuproof installs nothing there. A card that is "
+        "bound to vfio-pci must be given back to it first.",
+        "gpu-missing-in-guest": "Check with lspci -d 10de: that the host has its cards, and gpu_count against that.",
+        "driver-version-mismatch": "Reboot the host after a driver upgrade, or install one driver version throughout.",
+        "driver-not-working": "Check that the cards are bound to nvidia and not to vfio-pci (lspci -nnk -d 10de:), "
+        "and that the module was built for the running kernel (dkms status).",
+        "guest-went-silent": "Read the end of console.log in the run's folder, and the host's dmesg.",
+    },
+}
+
+
+def in_terms_of(mode: str, findings: list[Finding]) -> list[Finding]:
+    if mode not in _WORDS:
+        return findings
+
+    def reworded(text: str) -> str:
+        for pattern, word in _WORDS[mode].items():
+            # Not within a name, which may be the user's or the cluster's.
+            text = re.sub(rf"(?<![-/.=\w])(?:{pattern})(?![-/\w])", word, text)
+        return text
+
+    return [
+        {
+            **item,
+            "subject": reworded(item["subject"]),
+            "summary": reworded(item["summary"]),
+            "evidence": [re.sub(r"the VM(?= needs|'s aff| is gone)", reworded("the VM"), e) for e in item["evidence"]],
+            "fix": _FIXES[mode].get(item["id"]) or reworded(item["fix"]),
+        }
+        for item in findings
+    ]

@@ -1,0 +1,26 @@
+"""Several hosts are judged like a fleet."""
+
+from __future__ import annotations
+
+from .._data import Object
+from .._results import result
+from .._settings.limits import Thresholds
+from . import verdict
+from .plan import Member, NodePlan
+
+
+def join(results: dict[str, Object], limits: Thresholds, kind: str) -> Object:
+    """`results` are by the host's name."""
+    loaded = kind == "stress"
+    nodes = [
+        # Hosts draw their run ids by themselves, so only their names are sure to differ.
+        NodePlan(host, None, gpus, gpus * loaded, waves=[[Member(host, found["run"]["name"] or host, None, gpus)]])
+        for host, found in results.items()
+        for gpus in [len(found["gpus"])]
+    ]
+    first = min(filter(None, (found["run"]["id"] for found in results.values())), default=None)
+    fields = {"id": first, "state": result.FINISHED} if first else {}
+    document = verdict.conclude(nodes, results, limits, fields)
+    for part, key in [*((gpu, "run") for gpu in document["gpus"]), *((n["runs"][0], "id") for n in document["nodes"])]:
+        part[key] = results[part[key]]["run"]["id"]
+    return document | {"kind": "fleet" if loaded else kind}

@@ -1,0 +1,90 @@
+"""How vGPUs fare beside each other, against one that had the card to itself."""
+
+from __future__ import annotations
+
+import statistics
+
+from .._agent.history import History
+from .._data import Object, dig
+from .._findings.model import Finding, finding
+from .._settings.limits import Thresholds
+
+# Shares of one card add up to about the whole. Two cards would give twice that.
+MOST_OF_ONE_CARD = 125
+KEPT_MEMORY = 0.95
+
+
+def pace(history: History | None, began: float | None) -> list[list[float]]:
+    """A run's throughput over time, on its node's clock."""
+    if not history or not began:
+        return []
+    points = enumerate(history.series.get("0 throughput", []))
+    return [[round(began + (at + 0.5) * history.span, 1), mean] for at, (samples, mean) in points if samples]
+
+
+def judge(node: str, alone: Object, together: list[Object], limits: Thresholds) -> tuple[Object, list[Finding]]:
+    """Take the results of runs that have passed."""
+    subject, solo = f"node/{node}", alone["gpus"][0]
+    rates, overlap = _while_all_ran([result.get("pace", []) for result in together])
+    whole = dig(solo, "throughput", "mean")
+    # A sliver of overlap would mostly measure the VMs alone.
+    measured = bool(whole and rates and overlap >= alone["run"]["duration"] / 4)
+    shares = [
+        {
+            "run": result["run"]["id"],
+            "throughput": round(rates[at], 2) if measured else None,
+            "percent": round(100 * rates[at] / whole, 1) if measured else None,
+            "kept_frame_buffer": _kept_frame_buffer(solo, result["gpus"][0]),
+        }
+        for at, result in enumerate(together)
+    ]
+    total = 100 * sum(rates) / whole if measured else 0
+    row = {
+        "node": node,
+        "alone": whole,
+        "unit": dig(solo, "throughput", "unit"),
+        "shares": shares,
+        "fairness": round(100 * min(rates) / max(rates), 1) if measured else None,
+        "overlap_seconds": round(overlap),
+        "shared_card": measured and total <= MOST_OF_ONE_CARD,
+    }
+
+    evidence = [f"{share['run']}: {share['percent']} % of the VM that ran alone" for share in shares if measured]
+    findings = []
+    if not measured:
+        words = f"The VMs on {node} were measured side by side for {overlap:.0f} s, too short to show a shared card."
+        findings.append(finding("sharing-unproven", subject, words))
+    elif not row["shared_card"]:
+        words = f"The VMs on {node} together did {total:.0f} % of what one did alone, so they may be on several cards."
+        findings.append(finding("sharing-unproven", subject, words, evidence))
+    elif row["fairness"] < limits.min_fairness_percent:
+        words = f"On {node}, one vGPU got {row['fairness']:.0f} % of what its neighbour did."
+        findings.append(finding("vgpu-share-unfair", subject, words, evidence))
+    for result, share in zip(together, shares, strict=True):
+        if not share["kept_frame_buffer"]:
+            memories = [f"{name}: {_memory(gpu)}" for name, gpu in (("alone", solo), ("shared", result["gpus"][0]))]
+            lost = share["kept_frame_buffer"] is False
+            fate = "shrank beside its neighbours" if lost else "was not measured"
+            words = f"The frame buffer of {result['run']['name']} {fate}."
+            findings.append(finding("frame-buffer-lost" if lost else "evidence-incomplete", subject, words, memories))
+    return row, findings
+
+
+def _while_all_ran(paces: list[list[list[float]]]) -> tuple[list[float], float]:
+    if not all(paces):
+        return [], 0
+    start, end = max(points[0][0] for points in paces), min(points[-1][0] for points in paces)
+    rates = [[rate for moment, rate in points if start <= moment <= end] for points in paces]
+    return (list(map(statistics.median, rates)), end - start) if all(rates) else ([], 0)
+
+
+def _kept_frame_buffer(alone: Object, shared: Object) -> bool | None:
+    """It has as much as before, and the load could fill as much of it."""
+    if not all(gpu["memory_total"] and gpu["memory"] for gpu in (alone, shared)):
+        return None
+    filled = shared["memory"]["max"] >= KEPT_MEMORY * alone["memory"]["max"]
+    return bool(filled and shared["memory_total"] >= alone["memory_total"])
+
+
+def _memory(gpu: Object) -> str:
+    return f"{dig(gpu, 'memory', 'max', default='?')} of {gpu['memory_total'] or '?'} MiB used"

@@ -1,0 +1,53 @@
+"""Find the GPUs that differ from the others of their model."""
+
+from __future__ import annotations
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator
+
+from .._data import Object
+from .._findings.model import Finding, finding
+from .._results.baseline import FIGURES
+from .._settings.limits import Thresholds
+
+
+def subject(gpu: Object) -> str:
+    return f"node/{gpu['node']}/gpu/{gpu['index']}"
+
+
+def find(gpus: list[Object], limits: Thresholds, shared: set[str]) -> Iterator[tuple[Object, str, Finding]]:
+    """Yield each outlier, its kind and its finding. The speed on a `shared` node depends on the neighbours."""
+    for figure in FIGURES:
+        for gpu, own, usual, peers in _against_peers(gpus, figure):
+            behind, unit = 100 - 100 * own / usual if usual else 0, gpu[figure]["unit"]
+            if behind > limits.slower_percent:
+                words = (
+                    f"{_named(gpu)} has {behind:.0f} % less {figure.replace('_', ' ')} than the others of its model."
+                )
+                evidence = [f"{own:g} {unit}, and the median of {peers} others is {usual:g}", gpu["uuid"]]
+                warning = gpu["node"] in shared
+                yield gpu, "slow", finding("slower-than-fleet", subject(gpu), words, evidence, warning=warning)
+    for gpu, own, usual, peers in _against_peers(gpus, "temperature"):
+        if own - usual > limits.hotter_degrees:
+            words = f"{_named(gpu)} runs {own - usual:.0f} C hotter than the others of its model."
+            evidence = [f"a mean of {own:.0f} C, and the median of {peers} others is {usual:.0f}", gpu["uuid"]]
+            yield gpu, "hot", finding("hotter-than-fleet", subject(gpu), words, evidence)
+
+
+def _against_peers(gpus: list[Object], figure: str) -> Iterator[tuple[Object, float, float, int]]:
+    """Each GPU's mean, beside the median of the others and their number."""
+    models: dict[tuple[str, str | None], list[Object]] = defaultdict(list)
+    for gpu in (gpu for gpu in gpus if gpu.get(figure)):
+        models[gpu["name"], gpu.get("compute_path")].append(gpu)
+    for group in (group for group in models.values() if len(group) > 1):
+        group.sort(key=lambda gpu: gpu[figure]["mean"])
+        means = [gpu[figure]["mean"] for gpu in group]
+        # Leaving one out moves the median by one place at most, so only the middle is needed.
+        middle = {(len(means) - 2) // 2, (len(means) - 1) // 2}
+        for place, gpu in enumerate(group):
+            yield gpu, means[place], statistics.fmean(means[at + (at >= place)] for at in middle), len(means) - 1
+
+
+def _named(gpu: Object) -> str:
+    return f"GPU {gpu['index']} of {gpu['node']} ({gpu['name']})"

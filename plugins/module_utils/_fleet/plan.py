@@ -1,0 +1,224 @@
+"""Decide which runs a fleet has, and why the other GPUs are left out."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+
+from .._data import Object
+from .._findings.model import Finding, Stop, errors, finding
+from .._manifests.run import Run, new_id, recorded
+from .._preflight import checks, containers, devices
+from .._preflight.devices import Device
+from .._preflight.namespace import rule
+from .._preflight.snapshot import Node, Snapshot
+from .._settings.check import invalid
+from .._settings.table import Settings
+
+MOST_RUNS = 10_000
+_MOST_GPUS_IN_A_RUN = 16
+
+
+@dataclass
+class Member:
+    id: str
+    name: str
+    device_name: str | None
+    count: int
+
+
+@dataclass
+class NodePlan:
+    name: str
+    device_name: str | None = None
+    total: int = 0
+    intended: int = 0
+    whole_cards: bool = True  # as opposed to shares of one: vGPUs, MIG instances and time slices
+    skipped: bool = False  # it serves another mode, and nobody asked for it
+    reason: str = ""
+    findings: list[Finding] = field(default_factory=list)
+    # The runs of a wave overlap, and a wave begins when the one before it has gone.
+    waves: list[list[Member]] = field(default_factory=list)
+
+    @property
+    def members(self) -> list[Member]:
+        return [member for wave in self.waves for member in wave]
+
+
+@dataclass
+class Plan:
+    """Stored in the cluster, it outlives its release: a field is never renamed, and a new one has a default."""
+
+    id: str
+    name: str
+    namespace: str
+    owner: str
+    settings: Object
+    thresholds: Object
+    baseline: Object | None = None
+    isolation: int = 0
+    nodes: list[NodePlan] = field(default_factory=list)
+
+    @classmethod
+    def from_dict(cls, data: Object) -> Plan:
+        nodes = [
+            NodePlan(**{**node, "waves": [[Member(**member) for member in wave] for wave in node["waves"]]})
+            for node in data["nodes"]
+        ]
+        return cls(**{**data, "settings": recorded(Settings()) | data["settings"], "nodes": nodes})
+
+    @property
+    def subject(self) -> str:
+        return f"fleet/{self.namespace}/{self.id}"
+
+    @property
+    def as_run(self) -> Run:
+        """What its runs have in common."""
+        return Run(
+            self.id, self.name, self.namespace, self.owner, self.settings, self.thresholds, self.baseline, self.id
+        )
+
+    def run(self, node: NodePlan, member: Member) -> Run:
+        own = {"node": node.name, "device_name": member.device_name, "count": member.count}
+        # Neighbours on one card take turns, so none of them is busy all the time.
+        shared = not node.whole_cards and any(member in wave and len(wave) > 1 for wave in node.waves)
+        thresholds = self.thresholds | ({"min_utilization": 0} if shared else {})
+        return replace(self.as_run, id=member.id, name=member.name, settings=self.settings | own, thresholds=thresholds)
+
+
+def make(snapshot: Snapshot, settings: Settings, baseline: Object | None) -> Plan:
+    if snapshot.nodes is None:
+        fix = f"Ask for this rule in a ClusterRole (see deploy/rbac.yaml):\n{rule('list', '', 'nodes')}"
+        summary = "A fleet is planned from the nodes, and you may not list them."
+        raise Stop(finding("permission-missing", "cluster", summary, ["denied: list nodes"], fix))
+    named = settings.nodes or list(filter(None, [settings.node]))
+    by_name = {node.name: node for node in snapshot.nodes}
+    chosen = named or [
+        node.name
+        for node in snapshot.nodes
+        if devices.has_gpu(node) and settings.node_selector.items() <= node.labels.items()
+    ]
+    plan = Plan(
+        new_id(), settings.name, snapshot.namespace, snapshot.owner, recorded(settings), asdict(settings.thresholds)
+    )
+    plan.baseline, plan.isolation = baseline, settings.isolation
+    names = _names(plan)
+    for name in chosen:
+        node = by_name.get(name)
+        plan.nodes.append(
+            _node(replace(snapshot, nodes=[node]), settings, bool(named), names) if node else _absent(name)
+        )
+    if all(node.skipped for node in plan.nodes):  # preflight knows best why a cluster has nothing to offer
+        summary = f"No node with GPUs for gpu_mode={settings.mode} matches gpu_node_selector."
+        raise Stop(
+            *errors(checks.check(snapshot, settings).findings) or [finding("no-suitable-node", "cluster", summary)]
+        )
+    widest = max((len(wave) for node in plan.nodes for wave in node.waves), default=0)
+    if widest > settings.fleet_parallel:
+        summary = f"The runs of one node must overlap, so gpu_fleet_parallel must be at least {widest}."
+        raise Stop(invalid("gpu_fleet_parallel", summary))
+    return plan
+
+
+def _names(plan: Plan) -> Iterator[tuple[str, str]]:
+    """The ids and names of the runs. Ids of one second would collide if each were drawn by itself."""
+    date, tag = plan.id[:-4], plan.id[-4:]
+    first = secrets.randbelow(0x10000)
+    tags = (f"{(first + offset) % 0x10000:04x}" for offset in range(MOST_RUNS + 1))
+    for number, own in enumerate((own for own in tags if own != tag), 1):
+        yield date + own, f"{plan.name[:45].rstrip('-')}-{tag}-{number}"
+    raise Stop(invalid("gpu_nodes", f"A fleet has at most {MOST_RUNS} runs. Choose fewer nodes."))
+
+
+def _absent(name: str) -> NodePlan:
+    summary = f"The cluster has no node {name}."
+    return NodePlan(
+        name, reason=summary, findings=[finding("no-suitable-node", f"node/{name}", summary, [], "Correct gpu_nodes.")]
+    )
+
+
+def _node(snapshot: Snapshot, settings: Settings, named: bool, names: Iterator[tuple[str, str]]) -> NodePlan:
+    """The snapshot holds this node alone, so that preflight's answer is about it."""
+    assert snapshot.nodes
+    node = snapshot.nodes[0]
+    settings, plan = replace(settings, node=node.name), NodePlan(node.name)
+    offered = [
+        device for device in devices.known_devices(snapshot) if device.nodes and device.kind != devices.NOT_A_GPU
+    ]
+    fitting = [
+        d for d in offered if (d.name == settings.device_name if settings.device_name else d.kind == settings.mode)
+    ]
+    serves = devices.operator_mode(snapshot, node)
+    if not fitting and not named and (offered or serves not in (None, settings.mode)):
+        plan.skipped, plan.total = True, sum(int(node.total(device.name)) for device in offered)
+        plan.reason = f"Its GPUs are {', '.join(device.name for device in offered) or f'set up for {serves}'}."
+        return plan
+    if not fitting:
+        plan.findings = _about(node, checks.check(snapshot, settings))
+    plan.device_name = ", ".join(device.name for device in fitting) or None
+    for device in fitting:
+        _add_runs(plan, snapshot, replace(settings, device_name=device.name), device, names)
+    plan.reason = next((item["summary"] for item in errors(plan.findings)), plan.reason)
+    return plan
+
+
+def _add_runs(
+    plan: NodePlan, snapshot: Snapshot, settings: Settings, device: Device, names: Iterator[tuple[str, str]]
+) -> None:
+    node = device.nodes[0]
+    total, free = int(node.total(device.name)), max(0, int(node.free(device.name)))
+    whole = (
+        device.kind != devices.VGPU and "/mig-" not in device.name and not containers.is_time_sliced(node, device.name)
+    )
+    wanted = settings.isolation or (total if whole or settings.fleet_per == "gpu" else 1)
+    taken = wanted if settings.isolation else min(wanted, free)
+    counts = [1] * taken
+    if whole and settings.fleet_per == "node":
+        counts = [min(_MOST_GPUS_IN_A_RUN, taken - at) for at in range(0, taken, _MOST_GPUS_IN_A_RUN)]
+    plan.total += total
+    plan.whole_cards &= whole
+
+    found = _about(node, checks.check(snapshot, replace(settings, count=max(counts, default=1))))
+    if not errors(found) and free < wanted:
+        found.append(_shortage(node, device.name, wanted, free, total))
+        counts = [] if settings.isolation else counts
+    elif errors(found):
+        counts = []
+    plan.findings += found
+    if not counts:
+        return
+    plan.intended += sum(counts)
+    if wanted < total:
+        plan.reason = f"{wanted} of the node's {total} shares of {device.name} stand for them all."
+    waves = [
+        [Member(*next(names), device.name, n) for n in wave] for wave in [[1]] * bool(settings.isolation) + [counts]
+    ]
+    if plan.waves and not settings.isolation:
+        plan.waves[0] += waves[0]
+    else:
+        plan.waves += waves
+
+
+def _shortage(node: Node, resource: str, wanted: int, free: int, total: int) -> Finding:
+    if total < wanted:
+        summary = f"{node.name} has {total} of {resource}, and gpu_isolation needs {wanted}."
+        return finding("no-suitable-node", node.subject, summary, [], "Lower gpu_isolation, or use a smaller profile.")
+    holders = [f"{h.title} holds {h.requests[resource]}" for h in node.holders if h.requests.get(resource)]
+    summary = f"{total - free} of the {total} {resource} on {node.name} are in use, and were not tested."
+    return finding("gpus-busy", node.subject, summary, holders, "Run the fleet for this node when they are free.")
+
+
+def _about(node: Node, report: checks.Report) -> list[Finding]:
+    """Where preflight says "no node", it means this one. Findings about the cluster stay as they are."""
+    findings: list[Finding] = []
+    for item in report.findings:
+        if item["id"] in ("no-suitable-node", "gpus-busy", "device-not-found", "device-not-advertised"):
+            cause = item["summary"].partition(f". On {node.name}, ")[2] or item["summary"].replace(
+                "No node offers", "it does not offer", 1
+            )
+            item = {**item, "subject": node.subject, "summary": f"{node.name} was not tested: {cause}"}
+            if item["id"] == "gpus-busy":
+                item["fix"] = "Run the fleet for this node when they are free."
+        findings.append(item)
+    return findings

@@ -1,0 +1,133 @@
+"""From the results of a fleet's runs, or of several hosts, to one result."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from .._data import Object
+from .._findings.model import PASS, Finding, errors, finding, verdict
+from .._results import result
+from .._settings.limits import Thresholds
+from . import isolation, outliers
+from .plan import NodePlan
+
+SKIPPED = "skipped"
+
+
+def conclude(
+    nodes: list[NodePlan], results: Mapping[str, Object], limits: Thresholds, run: Object, isolating: bool = False
+) -> Object:
+    """`results` are by the id of the run. One that is missing has not been started."""
+    judged = [_Node(node, results) for node in nodes]
+    by_name = {node.plan.name: node for node in judged}
+    gpus = [gpu for node in judged for gpu in node.gpus]
+    shares = [row for node in judged for row in node.judge_isolation(limits)] if isolating else []
+    # Whether a vGPU is slow beside its neighbours is the isolation test's own question.
+    for gpu, kind, item in (
+        () if isolating else outliers.find(gpus, limits, {n.name for n in nodes if not n.whole_cards})
+    ):
+        gpu["outlier"] = sorted({*gpu["outlier"], kind})
+        by_name[gpu["node"]].add(item)
+    rows = [node.row() for node in judged]
+    tested = [row["verdict"] for row in rows if row["verdict"] != SKIPPED]
+    return result.document(
+        "fleet",
+        [item for node in judged for item in node.findings],
+        proven=set(tested) == {PASS},
+        run={**run, "count": sum(node.intended for node in nodes)},
+        gpus=gpus,
+        nodes=rows,
+        isolation=shares,
+    )
+
+
+class _Node:
+    def __init__(self, plan: NodePlan, results: Mapping[str, Object]) -> None:
+        self.plan, self.findings = plan, list(plan.findings)
+        self.gpus: list[Object] = []
+        self._results, self._subject = results, f"node/{plan.name}"
+        self._of_gpu: list[list[Finding]] = []
+        self._proven: list[bool] = []
+        for member in plan.members:
+            if member.id in results:
+                self._take(results[member.id], member.id)
+        if waiting := [member.name for member in plan.members if member.id not in results]:
+            summary = f"{len(waiting)} of the {len(plan.members)} runs on {plan.name} have not been started."
+            fix = "Go on with the fleet: run gpu_fleet.yml with the same settings and gpu_fleet_id."
+            self.findings.append(finding("gpus-untested", self._subject, summary, waiting, fix))
+
+    def add(self, item: Finding) -> None:
+        """Add a finding about one GPU, unless its own run has said as much."""
+        own = next(
+            found
+            for gpu, found in zip(self.gpus, self._of_gpu, strict=True)
+            if outliers.subject(gpu) == item["subject"]
+        )
+        if item["id"] != "slower-than-fleet" or all(other["id"] != "slower-than-siblings" for other in own):
+            own.append(item)
+            self.findings.append(item)
+
+    def judge_isolation(self, limits: Thresholds) -> list[Object]:
+        rows = []
+        for (alone,), together in zip(self.plan.waves[::2], self.plan.waves[1::2], strict=True):
+            results = [self._results.get(member.id, {}) for member in (alone, *together)]
+            if all(found.get("verdict") == PASS for found in results):  # otherwise their own findings stand
+                row, findings = isolation.judge(self.plan.name, results[0], results[1:], limits)
+                rows.append(row)
+                self.findings += findings
+        return rows
+
+    def row(self) -> Object:
+        plan = self.plan
+        worked = [gpu for gpu in self.gpus if gpu["batches"]]
+        # A card that one run has freed can be handed to the next, so cards are counted, and not runs.
+        names = [gpu["uuid"] or gpu["bus_id"] for gpu in worked]
+        tested = len(set(names)) if plan.whole_cards else min(len(worked), plan.intended)
+        passed = [self._results.get(member.id, {}).get("verdict") == PASS for member in plan.members]
+        if tested < plan.intended and (all(passed) or len(set(names)) < len(names)):
+            summary = f"{tested} distinct GPUs of {plan.name} were tested, and {plan.intended} were intended."
+            self.findings.append(finding("gpus-untested", self._subject, summary, [f"tested: {', '.join(names)}"]))
+        for gpu, own, proven in zip(self.gpus, self._of_gpu, self._proven, strict=True):
+            gpu["verdict"] = verdict(own, proven)
+        reason = next((item["summary"] for item in errors(self.findings)), "") if tested < plan.intended else ""
+        return {
+            "name": plan.name,
+            "verdict": SKIPPED if plan.skipped else verdict(self.findings, bool(passed) and all(passed)),
+            "device_name": plan.device_name,
+            "total": plan.total,
+            "intended": plan.intended,
+            "tested": tested,
+            "reason": " ".join(dict.fromkeys(filter(None, [plan.reason, reason]))),
+            "runs": [
+                {
+                    "id": member.id,
+                    "name": member.name,
+                    "verdict": self._results.get(member.id, {}).get("verdict", verdict([], proven=False)),
+                    "folder": self._results.get(member.id, {}).get("run", {}).get("folder"),
+                }
+                for member in plan.members
+            ],
+        }
+
+    def _take(self, found: Object, run_id: str) -> None:
+        """Every run calls its first GPU 0, so they are numbered through the node."""
+        first = len(self.gpus)
+        about: list[tuple[set[int], Finding]] = []
+        for item in found["findings"]:
+            kind, _, numbers = item["subject"].partition("/")
+            indexes = {int(number) for number in numbers.split(",")} if kind == "gpu" else set()
+            subject = self._subject + f"/gpu/{','.join(str(first + n) for n in sorted(indexes))}" * bool(indexes)
+            summary = re.sub(r"^GPU (\d+)", lambda match: f"GPU {first + int(match[1])}", item["summary"])
+            evidence = [*item["evidence"], f"run: {found['run']['name']}"]
+            moved = finding(item["id"], subject, f"{self.plan.name}: {summary}", evidence, item["fix"])
+            about.append((indexes, {**moved, "severity": item["severity"]}))
+        self.findings += [item for _, item in about]
+        # A GPU passes beside a faulty one only if the run proved the load of both.
+        complete = found["verdict"] == PASS or found.get("proven", False)
+        for gpu in found["gpus"]:
+            self.gpus.append(
+                {**gpu, "index": first + gpu["index"], "node": self.plan.name, "run": run_id, "outlier": []}
+            )
+            self._of_gpu.append([item for indexes, item in about if not indexes or gpu["index"] in indexes])
+            self._proven.append(complete)

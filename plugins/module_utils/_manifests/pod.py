@@ -1,0 +1,130 @@
+"""The pod of gpu_mode=container, and its Secret. Both keep to the restricted Pod Security level."""
+
+from __future__ import annotations
+
+import base64
+import json
+from dataclasses import asdict, replace
+from typing import Any
+
+from .._data import Object, dig
+from .._findings.model import Stop
+from .._settings.check import invalid
+from .._settings.table import STOCK_POD_IMAGE, Settings
+from .agent import agent_archive, load_config
+from .run import Run
+from .vm import GPU_TOLERATION, affinity_to, merge_patch
+
+AGENT = "agent"
+PROBE = "gpu-probe"
+_FOLDER = "/opt/gpuproof"
+_COMMAND = ["python3", "-I", f"{_FOLDER}/agent.pyz", f"{_FOLDER}/agent.json"]
+_NOBODY = 65534
+_UNPRIVILEGED = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}, "readOnlyRootFilesystem": True}
+# An image that is not NVIDIA's would otherwise get nvidia-smi and no libcuda.
+_CAPABILITIES = {"name": "NVIDIA_DRIVER_CAPABILITIES", "value": "compute,utility"}
+
+
+def secret(run: Run, settings: Settings) -> Object:
+    # Other tenants' GPUs must not be loaded, and the node's kernel log takes privileges.
+    config = replace(load_config(run, settings), exact_count=True, kernel_log=None)
+    files = {"agent.pyz": agent_archive(), "agent.json": json.dumps(asdict(config), indent=2).encode()}
+    return {
+        "apiVersion": "v1",
+        "kind": "Secret",
+        "metadata": {"name": run.object_name, "namespace": run.namespace, "labels": run.labels()},
+        "type": "Opaque",
+        "data": {name: base64.b64encode(content).decode() for name, content in files.items()},
+    }
+
+
+def pod(run: Run, settings: Settings, user_is_assigned: bool = False) -> Object:
+    """OpenShift assigns a pod's user, and refuses one that names its own."""
+    spec: Object = {
+        "restartPolicy": "Never",  # a restart would hide the crash, and lose its log
+        "automountServiceAccountToken": False,
+        "enableServiceLinks": False,
+        "securityContext": {
+            "runAsNonRoot": True,
+            "seccompProfile": {"type": "RuntimeDefault"},
+            **({} if user_is_assigned else {"runAsUser": _NOBODY, "runAsGroup": _NOBODY}),
+        },
+        "containers": [_container(settings)],
+        "volumes": [
+            {"name": "agent", "secret": {"secretName": run.object_name}},
+            {"name": "state", "emptyDir": {}},
+            {"name": "tmp", "emptyDir": {}},
+        ],
+        "tolerations": [GPU_TOLERATION, *settings.tolerations],
+    }
+    optional = {
+        "runtimeClassName": settings.runtime_class,
+        "nodeSelector": settings.node_selector,
+        "affinity": settings.node and affinity_to(settings.node),
+        "imagePullSecrets": settings.image_pull_secret and [{"name": settings.image_pull_secret}],
+    }
+    spec |= {key: value for key, value in optional.items() if value}
+    metadata = {"name": run.name, "namespace": run.namespace, "labels": run.labels(), "annotations": run.annotations()}
+    patched = _patched({"spec": spec}, settings.pod_patch)
+    _check_patched(patched, settings)
+    # The identity goes on last, so that no patch can make the pod unrecognisable.
+    manifest: Object = merge_patch(patched, {"apiVersion": "v1", "kind": "Pod", "metadata": metadata})
+    return manifest
+
+
+def probe(running: Object, uuids: list[str]) -> Object:
+    """An ephemeral container can request no resource, so it names its GPUs, as a debugging tool would."""
+    return {
+        "name": PROBE,
+        "image": running["spec"]["containers"][0]["image"],
+        "command": ["nvidia-smi", "--query-gpu=uuid", "--format=csv"],
+        "env": [{"name": "NVIDIA_VISIBLE_DEVICES", "value": ",".join(uuids)}, _CAPABILITIES],
+        "securityContext": _UNPRIVILEGED,
+    }
+
+
+def _container(settings: Settings) -> Object:
+    # Limits equal to requests suit every quota, and leave each GPU's worker a core.
+    amounts = {
+        "cpu": str(settings.vm_cpus or 1 + settings.count),
+        "memory": settings.vm_memory or f"{2 + 2 * settings.count}Gi",
+        str(settings.device_name): str(settings.count),
+    }
+    return {
+        "name": AGENT,
+        "image": (settings.image or STOCK_POD_IMAGE).removeprefix("docker://"),
+        "command": _COMMAND,
+        "env": [_CAPABILITIES],
+        "resources": {"requests": amounts, "limits": dict(amounts)},
+        "securityContext": _UNPRIVILEGED,
+        "terminationMessagePolicy": "FallbackToLogsOnError",
+        "volumeMounts": [
+            {"name": "agent", "mountPath": _FOLDER, "readOnly": True},
+            {"name": "state", "mountPath": "/var/lib/gpuproof"},
+            {"name": "tmp", "mountPath": "/tmp"},
+        ],
+    }
+
+
+def _patched(target: Any, patch: Any, key: str = "") -> Any:
+    """A merge patch would replace the list of containers, and so could not change ours."""
+    if isinstance(patch, list) and isinstance(target, list):
+        if key == "containers" and patch:
+            return [_patched(target[0], patch[0]), *patch[1:]]
+        return [*target, *patch]
+    if not (isinstance(patch, dict) and isinstance(target, dict)):
+        return patch
+    merged = target | {name: _patched(target.get(name), value, name) for name, value in patch.items()}
+    return {name: value for name, value in merged.items() if value is not None}
+
+
+def _check_patched(manifest: Object, settings: Settings) -> None:
+    containers = dig(manifest, "spec", "containers")
+    ours = containers[0] if isinstance(containers, list) else None
+    if (dig(ours, "name"), dig(ours, "command"), dig(manifest, "spec", "restartPolicy")) != (AGENT, _COMMAND, "Never"):
+        problem = f"must leave the restartPolicy, and the name and command of the container {AGENT}"
+    elif str(dig(ours, "resources", "limits", str(settings.device_name))) != str(settings.count):
+        problem = f"must leave the pod {settings.count} of {settings.device_name}, as gpu_count says"
+    else:
+        return
+    raise Stop(invalid("gpu_pod_patch", f"gpu_pod_patch {problem}."))

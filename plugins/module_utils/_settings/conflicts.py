@@ -1,0 +1,82 @@
+"""What settings mean together: the defaults that depend on others, and the combinations that cannot work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from .table import CONTAINER, HOST, TIMED_DURATION
+
+DISK_SOURCES = ("image", "disk_registry", "disk_url", "disk_pvc", "disk_datasource")
+
+Values = dict[str, Any]
+# A setting, and what is wrong with it. {p} stands for the prefix of the settings' names.
+Conflicts = Iterator[tuple[str, str]]
+
+
+def dependent_defaults(values: Values, fleet: bool) -> Values:
+    defaults: Values = {"duration": TIMED_DURATION} if _must_end(values, fleet) else {}
+    if values.get("mode") == CONTAINER and "image" not in values:
+        defaults["tool"] = "builtin"  # the stock image has nothing but Python
+    return defaults
+
+
+def conflicts(values: Values, fleet: bool) -> Conflicts:
+    yield from _disk_and_guest(values)
+    yield from _modes(values)
+    if fleet:
+        yield from _fleet(values)
+    if what := _must_end(values, fleet):
+        for name in ("duration", "cycles"):
+            if values.get(name) == 0:
+                yield name, f"{what} is always timed, so {{p}}{name} cannot be 0."
+    needs_the_playbook = what or (values.get("ephemeral_check") and "A run with {p}ephemeral_check")
+    if needs_the_playbook and values.get("wait") is False:
+        yield "wait", f"{needs_the_playbook} needs the playbook to stay, so {{p}}wait cannot be false."
+
+
+def _must_end(values: Values, fleet: bool) -> str:
+    if fleet:
+        return "A fleet"
+    return "A run on a host" if values.get("mode") == HOST else "A run with restarts" * bool(values.get("restarts"))
+
+
+def _disk_and_guest(values: Values) -> Conflicts:
+    sources = [name for name in DISK_SOURCES if name in values]
+    if len(sources) > 1:
+        yield sources[1], f"The VM has one disk, but {' and '.join('{p}' + s for s in sources)} each name a source."
+    if "image_pull_secret" in values and "image" not in values:
+        yield "image_pull_secret", "{p}image_pull_secret is for {p}image; an import takes {p}disk_secret."
+    if "disk_secret" in values and not {"disk_registry", "disk_url"} & set(values):
+        yield "disk_secret", "{p}disk_secret is for {p}disk_registry or {p}disk_url, and neither is set."
+    for url, checksum in (("driver_url", "driver_sha256"), ("tool_url", "tool_sha256")):
+        if (url in values) != (checksum in values):
+            yield checksum, f"{{p}}{url} and {{p}}{checksum} go together."
+
+
+def _modes(values: Values) -> Conflicts:
+    """Other settings of another mode are ignored, so that one set of variables can serve for a comparison."""
+    mode = values.get("mode", "passthrough")
+    for name, modes in (
+        ("vgpu_display", ["vgpu"]),
+        ("isolation", ["vgpu"]),
+        ("restarts", ["passthrough", "vgpu"]),
+        ("ephemeral_check", [CONTAINER]),
+    ):
+        if values.get(name) and mode not in modes:
+            yield name, f"{{p}}{name} needs {{p}}mode={' or '.join(modes)}."
+
+
+def _fleet(values: Values) -> Conflicts:
+    if values.get("mode") == HOST:
+        yield "mode", "A fleet runs in a cluster. With {p}mode=host, gpu_stress.yml tests all of an inventory's hosts."
+    if values.get("count", 1) != 1:
+        yield "count", "A fleet counts each node's GPUs itself, as {p}fleet_per says. Leave {p}count out."
+    if values.get("restarts"):
+        yield "restarts", "A fleet's VMs hold their cards until the node is done, so they cannot be restarted."
+    if "node" in values and values.get("nodes"):
+        yield "node", "{p}node and {p}nodes both choose the nodes. Leave one of them out."
+    if values.get("isolation") == 1:
+        yield "isolation", "{p}isolation is how many VMs share the card, so it is at least 2."
+    if values.get("isolation") and (values.get("keep") or "baseline" in values or values.get("cycles", 1) != 1):
+        yield "isolation", "{p}isolation runs one cycle, and goes with neither {p}keep nor {p}baseline."

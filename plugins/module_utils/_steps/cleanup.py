@@ -1,0 +1,86 @@
+"""Remove a run, a fleet, or all of them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .._cluster import fleet_record, workloads
+from .._cluster.client import Cluster, tolerating
+from .._data import Object
+from .._findings.model import Finding, Stop, finding
+from .._manifests.run import Run
+from .._settings.table import Settings
+from . import fleet
+from . import remove as removal
+from .edge import findings_of
+
+
+def clean_up(cluster: Cluster, settings: Settings, check_mode: bool, remove: bool = True) -> Object:
+    """Without `remove`, only save the evidence."""
+    namespace = settings.namespace or cluster.default_namespace
+    owner = None if settings.all_owners else settings.owner or cluster.user
+    present = workloads.every(cluster, namespace, settings.mode)
+    fleets = _fleets(cluster, settings, namespace, owner)
+    if settings.fleet_id:
+        vms = [vm for vm, run in present if run.fleet_id == settings.fleet_id]
+    elif settings.all:
+        vms = [vm for vm, run in present if owner in (None, run.owner)]
+    else:
+        vms = list(filter(None, [workloads.find(cluster, namespace, settings.name, settings.mode)]))
+
+    findings: list[Finding] = []
+    folders = [] if check_mode else [fleet.glance(cluster, record, settings)["run"]["folder"] for record in fleets]
+    saved: list[tuple[Run, Object]] = []
+    for vm in vms:
+        with _noting(findings):
+            run, said = removal.save(cluster, vm, settings, owner, check_mode, stays=not remove)
+            folders += [said["folder"]] * (run.fleet_id not in [record.plan.id for record in fleets])
+            if remove:
+                removal.delete(cluster, vm, run, check_mode)
+                saved.append((run, said))
+
+    removed, deadline = [], time.monotonic() + settings.timeouts.remove
+    for run, said in saved:  # they were all deleted first, so that they go side by side
+        with _noting(findings):
+            if not check_mode:
+                removal.await_removal(cluster, run, deadline - time.monotonic())
+            removed.append(said)
+            findings += removal.earlier_faults(said)
+    gone = {said["id"] for said in removed}
+    left = [run for _, run in present if run.id not in gone]
+    ended = [record for record in fleets if remove and record.plan.id not in {run.fleet_id for run in left}]
+    for record in ended:
+        record.delete(check_mode)
+    return {
+        "changed": bool(removed or ended),
+        "namespace": namespace,
+        "removed": removed,
+        "fleets": [record.plan.id for record in ended],
+        "remaining": [{"name": run.name, "owner": run.owner} for run in left],
+        "folders": folders,
+        "findings": findings,
+    }
+
+
+def _fleets(cluster: Cluster, settings: Settings, namespace: str, owner: str | None) -> list[fleet_record.Record]:
+    if settings.fleet_id:
+        records = fleet_record.find(cluster, namespace, settings.fleet_id)
+        for plan in (record.plan for record in records if owner not in (None, record.plan.owner)):
+            summary = f"The fleet {plan.id} belongs to {plan.owner}, and you are {owner}."
+            raise Stop(finding("run-of-another-owner", plan.subject, summary))
+        return records
+    with tolerating(403):  # then the user cannot have started a fleet either
+        every = fleet_record.find(cluster, namespace) if settings.all else []
+        return [record for record in every if owner in (None, record.plan.owner)]
+    return []
+
+
+@contextmanager
+def _noting(findings: list[Finding]) -> Iterator[None]:
+    """One run's trouble must not keep the others' GPUs busy."""
+    try:
+        yield
+    except Exception as error:
+        findings += findings_of(error)

@@ -1,0 +1,97 @@
+"""A run's records, from wherever they come: saved as they arrive, and at last made into a result."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from .._agent.history import History
+from .._agent.summary import Summary
+from .._data import Object, iso_time
+from .._findings.model import errors, finding
+from .._findings.wording import in_terms_of
+from .._manifests.run import Run
+from .._report.folder import RunFolder
+from .._results import baseline, boots, result
+from .._results.standing import Standing
+from .._results.transcript import Transcript
+from .._settings.table import Settings
+from . import baseline as baseline_file
+
+
+def fleet_folder(results_dir: str, fleet_id: str) -> Path:
+    return Path(results_dir, f"fleet-{fleet_id}").absolute()
+
+
+def folder_of(run: Run, results_dir: str) -> RunFolder:
+    return RunFolder(str(fleet_folder(results_dir, run.fleet_id)) if run.fleet_id else results_dir, run)
+
+
+class Evidence:
+    def __init__(self, run: Run, settings: Settings, earlier: list[boots.Boot]) -> None:
+        """`earlier` are the boots before the present one."""
+        self.folder = folder_of(run, settings.results_dir)
+        self.earlier, self.boot = earlier, len(earlier) + 1
+        self.limits = run.thresholds_with(settings.chosen_thresholds)
+        self.transcript = Transcript(run.id)
+        self.summary: Summary | None = None
+        self.first_seen: Summary | None = None
+        self.run = run
+        self._baseline = baseline_file.read(settings.baseline) or run.baseline
+
+    def add(self, lines: list[str], save: bool = True) -> None:
+        """Take the lines of a live read, each with the time that it was logged in front."""
+        if lines and save:
+            self.folder.add_console_lines(lines, self.boot)
+        for line in lines:
+            self.transcript.feed(line)
+        self.summary = next(reversed(self.transcript.summaries()), None)
+        # Taken after a live read, so that progress made before this collection does not count as rising.
+        self.first_seen = self.first_seen or self.summary
+
+    def conclude(self, now: Standing, fields: Object, present: boots.Boot) -> Object:
+        """Write the folder's files, and return the result."""
+        run, summary, every = self.run, self.summary, [*self.earlier, present]
+        findings = [*now.findings, *boots.failure_to_resume(run, self.boot, summary, now.findings)]
+        if now.gaps and not errors(findings):
+            waiting = [f"stage: {now.stage}, waiting for {now.waiting_for}"] * (now.state == result.STARTING)
+            finding_id = "evidence-incomplete" if now.settled and not now.restart_due else "run-in-progress"
+            findings.append(finding(finding_id, run.subject, None, waiting + now.gaps))
+
+        whole = boots.combined(run, [boot.summary for boot in every])
+        gpus, compared = result.gpus_of(whole), None
+        if self._baseline and not now.gaps:
+            compared, shortfalls = baseline.compare(
+                self._baseline, run.settings, gpus, self.limits.min_baseline_percent
+            )
+            findings += shortfalls
+        if timeline := self._timeline():
+            self.folder.save_timeline(timeline)
+        began = self.transcript.agent_began()
+        over = summary and summary.final and not now.restart_due
+        return result.document(
+            "stress",
+            in_terms_of(run.mode, findings),
+            proven=not now.gaps,
+            run={
+                **fields,
+                "node": present.node or every[0].node,
+                "state": now.state,
+                "ended": iso_time(began + present.summary.elapsed) if began and over else None,
+                "load_seconds": whole.load_seconds,
+                "folder": str(self.folder.path),
+            },
+            gpus=gpus,
+            timings=every[0].timings,
+            boots=boots.rows(every) if run.settings["restarts"] else [],
+            baseline=compared,
+            **self.folder.export(every[0].summary.csv_header),
+        )
+
+    def _timeline(self) -> list[tuple[Summary, History | None]]:
+        timeline = []
+        for number, boot in enumerate(self.earlier, 1):
+            transcript = Transcript(self.run.id)
+            for line in self.folder.console_lines(number):  # none, if another machine followed that boot
+                transcript.feed(line)
+            timeline.append((boot.summary, transcript.history()))
+        return timeline + ([(self.summary, self.transcript.history())] if self.summary else [])
