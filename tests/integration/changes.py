@@ -1,4 +1,4 @@
-"""Short ways to say how a cluster differs from a scenario."""
+"""Short ways to say how a cluster differs from a scenario, and to mend it."""
 
 from tests.helpers import A10
 from tests.lab.objects import merged
@@ -41,3 +41,13 @@ def hco(version, **spec):
 
 def both(*changes):
     return merged(changes[0], both(*changes[1:])) if changes else {}
+
+
+def run_the_fix(user, item):
+    commands = [line for line in item["fix"].splitlines() if line.startswith("kubectl ")]
+    assert commands
+    for command in commands:
+        done = user.shell(command)
+        assert done.returncode == 0, done.stdout
+    for _ in range(2):  # HyperConverged writes to KubeVirt, and then the node follows
+        user.lab.reconcile()

@@ -5,22 +5,12 @@ import copy
 import pytest
 
 from tests.helpers import A10, A10_12Q, IMAGE, found, ids, told
-from tests.integration.changes import HCO_A10, T4, WORKLOAD, allowing, both, configured, crashing, hco, on
+from tests.integration.changes import HCO_A10, T4, WORKLOAD, allowing, both, configured, crashing, hco, on, run_the_fix
 from tests.integration.cluster_faults import FIXED_BY_A_COMMAND, FIXED_BY_HAND
 from tests.lab import scenario
 from tests.lab.objects import at, state
 
 PCI = "spec.configuration.permittedHostDevices.pciHostDevices"
-
-
-def run_the_fix(user, item):
-    commands = [line for line in item["fix"].splitlines() if line.startswith("kubectl ")]
-    assert commands
-    for command in commands:
-        done = user.shell(command)
-        assert done.returncode == 0, done.stdout
-    for _ in range(2):  # HyperConverged writes to KubeVirt, and then the node follows
-        user.lab.reconcile()
 
 
 HEALTHY = {

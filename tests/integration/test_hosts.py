@@ -1,0 +1,153 @@
+"""gpu_mode=host: the agent on the inventory's hosts, with no cluster. Each host is a Python with its own tools."""
+
+import json
+import os
+import shlex
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import IMAGE, found, ids, told
+from tests.lab import cuda, processes, scenario
+from tests.lab.guest import build_root, search_path
+from tests.lab.processes import eventually
+
+QUICK = {"mode": "host", "duration": 3, "sample_interval": 1}
+
+
+class Host:
+    def __init__(self, user, name, **guest):
+        self.root = user.folder / name
+        build_root(self.root, scenario.simulation(scenario.load(guest=guest), ["a card"], node=name), "a host")
+        (self.root / "tmp").mkdir()
+        environment = {"PATH": search_path(self.root), "TMPDIR": str(self.root / "tmp"), **cuda.environment(self.root)}
+        python = self.root / "python"
+        words = ["/usr/bin/env", *map("=".join, environment.items()), sys.executable]
+        python.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+        python.chmod(0o755)
+        self.variables = {"ansible_connection": "local", "ansible_python_interpreter": str(python)}
+
+    def is_burning(self):
+        marker = self.root / "run/burning"
+        return marker.exists() and Path("/proc", marker.read_text() or "none", "exe").exists()
+
+    def is_untouched(self):
+        """It was neither changed nor rebooted, and nothing of ours is left on it."""
+        return not (self.root / "run/calls").exists() and not list(self.root.glob("tmp/gpuproof*"))
+
+
+def inventory(user, **hosts):
+    path = user.folder / "inventory.json"
+    path.write_text(json.dumps({"all": {"hosts": hosts}}))
+    return f"--inventory={path}"
+
+
+@pytest.fixture
+def user(user):
+    user.kubeconfig = Path(os.devnull)
+    return user
+
+
+def test_localhost_is_the_baseline_of_a_vm(lab, user):
+    host = Host(user, "metal")
+    python = f"--extra-vars=ansible_python_interpreter={host.variables['ansible_python_interpreter']}"
+
+    played = user.play("gpu_stress", python, **QUICK)
+
+    metal = played.result
+    assert (played.status, metal["kind"], metal["verdict"], ids(metal)) == (0, "stress", "pass", [])
+    assert (metal["run"]["node"], metal["run"]["in_cluster"], metal["gpus"][0]["name"]) == (
+        "localhost",
+        False,
+        "Simulated A10",
+    )
+    assert "localhost: [0:00:0" in played.output
+    assert host.is_untouched()
+
+    user.log_in("admin")
+    refused = user.play("gpu_stress", baseline=user.results / "result.json").result
+    assert metal["run"]["folder"] in found(refused, "setting-invalid")["summary"]
+    baseline = {"baseline": metal["run"]["folder"], "duration": 2}
+    assert ids(user.launch(**baseline, precision="double")) == ["baseline-unlike"]
+    assert not user.left()
+
+    lab.play(guest={"burn": {"rate": 13720}})
+    played = user.play("gpu_stress", image=IMAGE, **baseline)
+    assert (played.status, [row["percent"] for row in played.result["baseline"]["figures"]]) == (0, [98])
+    assert "98 %" in played.output
+
+    lab.play(guest={"burn": {"rate": 12000}})
+    user.launch(**baseline)
+    assert ids(user.collect()) == ["below-baseline"]  # the run carries its baseline
+
+
+def test_every_host_has_a_verdict_and_the_worst_one_counts(user):
+    hosts = {
+        "good": Host(user, "good", gpus=2),
+        "faulty": Host(user, "faulty", burn={"faulty": {"after": 1}}),
+        "busy": Host(user, "busy", smi={"processes": ["GPU-simulated-busy-0, 4711, python3"]}),
+    }
+    variables = {name: host.variables for name, host in hosts.items()}
+    variables["broken"] = {"ansible_connection": "local", "ansible_python_interpreter": "/bin/false"}
+    variables["misconfigured"] = {**variables["good"], "gpu_count": "many"}
+
+    played = user.play("gpu_stress", inventory(user, **variables), **QUICK)
+
+    result = played.result
+    assert (played.status, result["kind"], result["verdict"]) == (2, "fleet", "fail")
+    assert {node["name"]: (node["verdict"], node["tested"]) for node in result["nodes"]} == {
+        "good": ("pass", 2),
+        "faulty": ("fail", 1),
+        "busy": ("inconclusive", 0),
+        "broken": ("inconclusive", 0),
+        "misconfigured": ("inconclusive", 0),
+    }
+    assert sorted(ids(result)) == ["gpus-busy", "host-unreachable", "setting-invalid", "wrong-results"]
+    assert "4711, python3" in told(found(result, "gpus-busy"))
+    assert not (hosts["busy"].root / "run/gpu-burn-calls").exists()
+    assert all(host.is_untouched() for host in hosts.values())
+
+
+def test_the_built_in_burner_on_a_host(user):
+    hosts = inventory(user, metal=Host(user, "metal", tools=["nvidia-smi"]).variables, other={})
+    result = user.play("gpu_stress", hosts, **QUICK, hosts="metal", tool="builtin").result
+    assert (result["verdict"], result["run"]["node"]) == ("pass", "metal")
+    assert all(result["gpus"][0][name]["mean"] > 0 for name in ("throughput", "memory_bandwidth", "pcie_to_gpu"))
+
+
+def test_preflight_loads_nothing_and_installs_nothing(user):
+    ready, bare = Host(user, "ready"), Host(user, "bare", tools=["nvidia-smi", "apt-get", "systemctl"])
+    result = user.play("gpu_preflight", inventory(user, ready=ready.variables, bare=bare.variables), mode="host").result
+    assert (result["kind"], ids(result)) == ("preflight", ["tool-missing"])
+    assert [node["verdict"] for node in result["nodes"]] == ["pass", "fail"]
+    assert "gpu_tool=builtin" in result["findings"][0]["fix"]
+    assert ready.is_untouched()
+    assert bare.is_untouched()
+    assert not (ready.root / "run/gpu-burn-calls").exists()
+
+
+def test_a_mode_from_the_inventory_does_not_test_the_controller_instead(user):
+    (user.folder / "group_vars").mkdir()
+    (user.folder / "group_vars/all.yml").write_text("gpu_mode: host\n")
+    result = user.play("gpu_stress", inventory(user, metal={})).result
+    assert "gpu_hosts" in found(result, "setting-invalid")["summary"]
+
+
+@pytest.mark.parametrize(("how", "lease"), [(signal.SIGINT, 600), (signal.SIGKILL, 8)], ids=["Ctrl-C", "killed"])
+def test_the_load_stops_with_the_playbook(lab, user, how, lease):
+    host = Host(user, "metal")
+    command = user.command("gpu_stress", inventory(user, metal=host.variables), mode="host", timeouts=f"lease={lease}")
+    options = {"env": lab.environment(user.kubeconfig), "cwd": user.folder}
+    playbook = processes.start(["sh", "-c", f"exec {command}"], user.folder / "log", **options)
+    eventually(host.is_burning, 120, "the load")
+
+    # Ansible's workers have sessions of their own, and a machine that dies takes them along.
+    workers = Path(f"/proc/{playbook.pid}/task/{playbook.pid}/children").read_text().split()
+    for pid in [playbook.pid, *map(int, workers * (how == signal.SIGKILL))]:
+        os.kill(pid, how)
+    playbook.wait(60)
+
+    assert eventually(lambda: not host.is_burning() and host.is_untouched(), 90, "the end of the load")
+    assert json.loads((user.results / "result.json").read_text())["verdict"] == "inconclusive"
