@@ -29,6 +29,7 @@ pytest: .venv/.dev
 
 molecule: .venv/.dev
 	$(LAB) molecule test
+	$(BIN)/python -m tests.lab --scenario containers molecule test --scenario-name container
 
 test-vm: .venv/.dev  ## Boot the rendered user data in a real VM; see docs/contributing.md
 	pytest -m vm tests/vm

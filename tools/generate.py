@@ -24,7 +24,7 @@ class _Dumper(yaml.SafeDumper):
 def argument_specs() -> str:
     main = {
         "short_description": "Keep a cluster's GPUs under load inside a KubeVirt VM, and judge the result",
-        "description": "The task files preflight, collect, cleanup, analyze and golden_image take the same variables.",
+        "description": "The task files preflight, collect, cleanup, fleet, analyze and golden_image take these too.",
         "options": specs.documentation(specs.declarations(), prefix="gpu_", nested_key="options"),
     }
     body = yaml.dump({"argument_specs": {"main": main}}, Dumper=_Dumper, sort_keys=False, width=100)
@@ -36,7 +36,7 @@ def settings_page() -> str:
         f"<!-- {NOTICE.format('_settings/table.py')} -->\n# Settings\n",
         "These are the variables of the playbooks and the role. The modules take the same names without `gpu_`.",
         "A value may be given as text, as in `-e gpu_count=2`; give a list or a mapping as JSON. Empty means not set.",
-        "Another load, VM, disk or guest makes a different run, which takes `gpu_replace=true`.",
+        "Another load, VM, disk, guest or pod makes a different run, which takes `gpu_replace=true`.",
     ]
     declared = specs.declarations()
     for section in declare.SECTIONS:

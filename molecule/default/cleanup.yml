@@ -6,7 +6,7 @@
   hosts: localhost
   gather_facts: false
   tasks:
-    - name: Check that no launcher pod is left
+    - name: Check that no pod is left
       kubernetes.core.k8s_info:
         kind: Pod
         namespace: "{{ gpu_namespace }}"

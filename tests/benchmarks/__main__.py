@@ -2,12 +2,13 @@
 
 import sys
 
-from . import cluster, guest
+from . import cluster, fleet, guest
 
 BENCHMARKS = {
     "diagnosis": cluster.diagnosis,
     "overhead": cluster.overhead,
     "scale": cluster.scale,
+    "fleet": fleet.fleet,
     "judging": guest.judging,
     "agent": guest.agent,
 }

@@ -46,7 +46,7 @@ def test_the_playbook_burns_in_a_restricted_pod_as_a_namespace_editor(lab, user)
     restrict(user)
     user.become_editor()
 
-    played = user.play("gpu_stress", mode="container", duration=4, sample_interval=1, ephemeral_check=True)
+    played = user.play("gpu_stress", mode="container", duration=4, sample_interval=1)
 
     result = played.result
     assert (played.status, result["verdict"], ids(result)) == (0, "pass", [])
@@ -54,6 +54,7 @@ def test_the_playbook_burns_in_a_restricted_pod_as_a_namespace_editor(lab, user)
     assert result["gpus"][0]["throughput"]["mean"] > 0
     assert "node's dmesg" in found(result, "log-unread")["fix"]
     assert "Simulated A10" in result["nvidia_smi_csv"]
+    assert "ephemeralcontainers" in found(user.preflight(**POD, ephemeral_check=True), "permission-missing")["fix"]
     assert user.has_nothing_left()
 
 
@@ -265,6 +266,7 @@ RUNS = {
 @pytest.mark.parametrize(("changes", "finding_id"), RUNS.values(), ids=RUNS)
 def test_a_run_names_the_cause_and_frees_the_gpu(lab, user, changes, finding_id):
     lab.play("containers", **changes)
+    restrict(user)
     result = user.stress(**LIGHT, ephemeral_check="ephemeral" in changes)
     assert (ids(result), result["verdict"] == "pass") == ([finding_id], False)
     assert "VM" not in json.dumps(result["findings"]).replace("A VM's disk", "")

@@ -119,7 +119,7 @@ class _Reader:
             if node:
                 node.holders.append(Holder.of(pod))
                 if operand := operands.operand_of(pod):
-                    metadata = {key: pod["metadata"][key] for key in ("name", "namespace")}
+                    metadata = {key: pod["metadata"][key] for key in ("name", "namespace", "uid")}
                     node.operands[operand] = {"metadata": metadata, "status": pod.get("status", {})}
         return True
 
@@ -146,7 +146,7 @@ class _Reader:
                 snapshot.operand_logs[name_of(pod)] = (self._warnings(pod) if unborn else []) + self._log(pod)
 
     def _warnings(self, pod: Object) -> list[str]:
-        namespace, selector = pod["metadata"]["namespace"], f"type=Warning,involvedObject.name={name_of(pod)}"
+        namespace, selector = pod["metadata"]["namespace"], f"type=Warning,involvedObject.uid={pod['metadata']['uid']}"
         events = self._allowed(
             "the Events of the GPU Operator's pods",
             "list",

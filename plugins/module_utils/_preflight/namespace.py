@@ -52,7 +52,7 @@ def check(snapshot: Snapshot, settings: Settings, demand: Demand) -> list[Findin
         findings.append(finding("namespace-unusable", subject, summary, ["denied: create namespaces"], fix))
     if snapshot.denied:
         denied = [f"{verb} {resource}" for verb, _, resource in snapshot.denied]
-        fix = "Set gpu_namespace to one in which you have the edit role, or ask for these rules (see deploy/rbac.yaml):"
+        fix = "Set gpu_namespace to one in which you have these rules, or ask for them (see deploy/rbac.yaml):"
         fix += "".join(f"\n{rule(*right)}" for right in snapshot.denied)
         summary = f"You may not {denied[0]} in the namespace {name}."
         findings.append(finding("permission-missing", subject, summary, [f"denied: {right}" for right in denied], fix))

@@ -3,7 +3,8 @@
 argument_specs:
   main:
     short_description: Keep a cluster's GPUs under load inside a KubeVirt VM, and judge the result
-    description: The task files preflight, collect, cleanup, analyze and golden_image take the same variables.
+    description: The task files preflight, collect, cleanup, fleet, analyze and golden_image take these
+      too.
     options:
       gpu_operator_namespace:
         description: The GPU Operator's namespace.

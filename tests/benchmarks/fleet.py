@@ -1,0 +1,94 @@
+"""What a fleet costs the controller. The guests replay one real agent's records, and so cost next to nothing."""
+
+import json
+import re
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+from tests import product
+from tests.agent_run import AgentRun
+from tests.helpers import A10, IMAGE, ROOT
+from tests.lab.guest import ProcessGuest
+from tests.lab.lab import Lab
+from tests.lab.processes import eventually
+from tests.user import User
+
+from .figures import Figure, cost
+
+SECONDS = 10
+SIZES = (1, 10, 100)
+RECORDED_UUID = "GPU-simulated-gpu-1-0"
+
+
+class ReplayedGuest:
+    as_logged = staticmethod(ProcessGuest.as_logged)
+
+    def __init__(self, recording, root, _user_data, serial, simulation):
+        root.mkdir()
+        self.root, self.serial_port = root, root / "console"
+        self.serial_port.touch()
+        self._left, self._began, self._sequence = list(recording), time.monotonic(), 0
+        self._run_id, self._uuid = serial.removeprefix("gpuproof-"), simulation["uuids"][0]
+
+    def ending(self):
+        """The lab asks this all the time, so it is when the records that are due go out."""
+        with self.serial_port.open("a") as port:
+            while self._left and self._left[0][0] <= time.monotonic() - self._began:
+                _, start_id, kind, text = self._left.pop(0)
+                document = json.loads(text.replace(RECORDED_UUID, self._uuid))
+                for payload in product.records.pack(document) if kind in ("summary", "history") else [document]:
+                    self._sequence += 1
+                    record = product.records.Record(self._run_id, start_id, self._sequence, kind, payload)
+                    print(product.records.encode(record), file=port)
+
+    def stop(self):
+        self._left = []
+
+
+def record():
+    """Each of a real agent's documents, with the time at which it was sent."""
+    with tempfile.TemporaryDirectory() as folder:
+        lines = AgentRun(Path(folder), config={"sample_interval": 1}, duration=SECONDS).start().finish().lines
+    recording, parts, now = [], [], 0
+    for sent in (sent for line in lines for sent in product.records.decode(line)):
+        document = sent.payload
+        if "part" in document:
+            parts.append(document["data"])
+            if len(parts) < document["of"]:
+                continue
+            document, parts = product.records.unpack(parts), []
+        now = document.get("elapsed", now)
+        recording.append((now, sent.start_id, sent.kind, json.dumps(document)))
+    return recording
+
+
+def requests_so_far(lab):
+    """By the API server's own count. Only the product is a service account here."""
+    pattern = r'^apiserver_flowcontrol_dispatched_requests_total\{flow_schema="service-accounts".*\} (\S+)$'
+    return sum(map(float, re.findall(pattern, lab.api.request("GET", "/metrics"), re.M)))
+
+
+def fleet():
+    costs, requests = {}, {}
+    with Lab(partial(ReplayedGuest, record())) as lab:
+        user = User(lab, lab.folder)
+        assert user.shell(f"kubectl apply -f {ROOT}/deploy/rbac.yaml").returncode == 0
+        user.log_in("gpuproof", user.shell("kubectl create token gpuproof -n gpuproof").stdout.strip())
+        settings = {"namespace": "gpuproof", "image": IMAGE, "duration": SECONDS, "fleet_parallel": max(SIZES)}
+        for size in (1, *SIZES):  # the first run warms the caches
+            lab.play(nodes={"gpu-1": None, "gpu-2": None, **{f"n{n}": {"resources": {A10: 1}} for n in range(size)}})
+            eventually(lambda: user.preflight(namespace="gpuproof", image=IMAGE)["verdict"] == "pass")
+            before = requests_so_far(lab)
+            costs[size] = cost(user.command("gpu_fleet", **settings), lab.environment(user.kubeconfig), user.folder)
+            requests[size] = requests_so_far(lab) - before
+            result = json.loads((user.results / "result.json").read_text())
+            assert len({gpu["uuid"] for gpu in result["gpus"] if gpu["verdict"] == "pass"}) == size
+            yield Figure(
+                f"{size} VMs", costs[size].seconds, f"s, {costs[size].mebibytes:.0f} MiB, {requests[size]:.0f} requests"
+            )
+    yield Figure("wall time of 100 VMs over that of one", costs[100].seconds / costs[1].seconds, "times", 5)
+    yield Figure("memory for 100 VMs", costs[100].mebibytes, "MiB", 300)
+    yield Figure("requests for 10 VMs over those for one", requests[10] / requests[1], "times", 10)
+    yield Figure("requests for 100 VMs over those for 10", requests[100] / requests[10], "times", 10)
