@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from tests.helpers import A10, A10_12Q, IMAGE, found, ids, told
 from tests.integration.changes import both, on
 from tests.lab import processes
 from tests.lab.processes import eventually
+from tests.lab.proxy import FlakyProxy
 
 THREE_NODES = both(*(on(name, resources={A10: 2}) for name in ("gpu-3", "gpu-4")))
 
@@ -189,3 +191,17 @@ def test_vgpus_that_share_a_card_get_their_shares(lab, user):
     assert [share["kept_frame_buffer"] for share in row["shares"]] == [True, True]
     assert row["fairness"] > 80
     assert "gpu_isolation needs 3" in told(found(user.fleet(mode="vgpu", isolation=3), "no-suitable-node"))
+
+
+def test_a_fleet_outlasts_an_outage_and_an_expired_token(lab, user):
+    lab.play(**THREE_NODES)
+    with FlakyProxy(lab.plane) as proxy, ThreadPoolExecutor(1) as pool:
+        config = user.kubeconfig.read_text().replace(lab.plane.url, proxy.url)
+        user.kubeconfig.write_text(config)
+        fleet = pool.submit(user.fleet, nodes="gpu-1,gpu-3", fleet_parallel=1, duration=3, owner="me")
+        eventually(lambda: lab.consoles, 60)
+        proxy.refuse(8, 503)
+        user.kubeconfig.write_text(config.replace(lab.plane.tokens["admin"], lab.plane.tokens["colleague"]))
+        proxy.expired = lab.plane.tokens["admin"]
+        assert (fleet.result()["verdict"], fleet.result()["findings"]) == ("pass", [])
+    assert user.has_nothing_left()

@@ -6,12 +6,12 @@ import getpass
 import json
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
 from .._data import Object, dig
-from .._findings.model import Finding, finding
+from .._findings.model import Finding, Stop, finding
 from . import connection, kinds
 from .kinds import Kind
 
@@ -57,6 +57,13 @@ class Cluster:
     def reconnect(self) -> None:
         """Read the credentials again, which picks up a renewed token."""
         self._client = connection.connect(self._auth)
+
+    def may_recover(self, error: ApiError) -> bool:
+        """Whether to try again later. An expired token is read again first."""
+        if error.status == 401:
+            with suppress(Stop):
+                self.reconnect()
+        return error.transient or error.status == 401
 
     @cached_property
     def user(self) -> str:

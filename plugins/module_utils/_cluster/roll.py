@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from .._data import Object, labels_of, name_of
+from .._findings.model import Stop
 from .._manifests.run import FLEET_ID, RUN_ID
 from . import kinds
 from .client import ApiError, Cluster
@@ -21,7 +22,7 @@ _KEYS = (RUN_ID, "kubevirt.io/created-by")
 
 class Roll(Cluster):
     def __init__(self, cluster: Cluster, fleet_id: str) -> None:
-        self._auth, self._client = cluster._auth, cluster._client
+        self._cluster = cluster
         self._selector = f"{FLEET_ID}={fleet_id}"
         self._answers: dict[object, Any] = {}
         self._lock = threading.RLock()
@@ -31,7 +32,10 @@ class Roll(Cluster):
         self._answers = {}
 
     def reconnect(self) -> None:
-        self._once("login", super().reconnect)
+        self._once("login", self._cluster.reconnect)
+
+    def _send(self, method: str, path: str, query: Object, body: Object | None, extra: Object) -> bytes:
+        return self._cluster._send(method, path, query, body, extra)
 
     def get(self, kind: Kind, namespace: str | None, name: str, metadata_only: bool = False) -> Object | None:
         if kind not in _LABELLED:
@@ -64,9 +68,9 @@ class Roll(Cluster):
             if key not in self._answers:
                 try:
                     self._answers[key] = read()
-                except ApiError as error:
+                except (ApiError, Stop) as error:
                     self._answers[key] = error
-            answer: T | ApiError = self._answers[key]
-        if isinstance(answer, ApiError):
+            answer: T | ApiError | Stop = self._answers[key]
+        if isinstance(answer, (ApiError, Stop)):
             raise answer
         return answer

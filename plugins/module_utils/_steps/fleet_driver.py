@@ -35,6 +35,7 @@ class _Job:
     run: Run
     follower: Follower | None = None
     spent: bool = True  # nothing of it has to stay in the cluster
+    unrecorded: bool = False  # its result is not in the cluster yet
     deleted: float | None = None
     gone: bool = False
     failing_since: float | None = None
@@ -110,8 +111,12 @@ class Driver:
             if error := self._attempt(job, self._follow):
                 job.spent = job.follower is None and not isinstance(error, ApiError)
                 self.results[job.run.id] = _without_evidence(job.run, findings_of(error))
+        for job in (job for job in wave if job.unrecorded):
+            if error := self._attempt(job, self._record_result):
+                job.spent = job.unrecorded = False  # then its log is all that another machine could go by
+                self.troubles += findings_of(error)
         # Until every run of the node is over, each keeps its cards from being handed to another.
-        if any(job.run.id not in self.results for job in wave):
+        if any(job.run.id not in self.results or job.unrecorded for job in wave):
             return
         leaving = [job for job in wave if job.spent and not job.gone] if self._remove or lane.waves[1:] else []
         for job in leaving:
@@ -129,7 +134,10 @@ class Driver:
         except Exception as error:
             job.failing_since = job.failing_since or time.monotonic()
             lasted = time.monotonic() - job.failing_since
-            if not (isinstance(error, ApiError) and error.transient and lasted < self._settings.timeouts.outage):
+            if (
+                not (isinstance(error, ApiError) and self._roll.may_recover(error))
+                or lasted > self._settings.timeouts.outage
+            ):
                 return error
         return None
 
@@ -138,10 +146,14 @@ class Driver:
         if not job.follower:
             self._start(job)
         elif job.follower.standing.settled or job.follower.step().settled:
-            outcome, job.spent = outcome_of(job.follower), job.follower.standing.spent
-            if job.spent:  # any other may still change, and is looked at again by a later collection
-                self._record.add_result(run.id, outcome)
-            self.results[run.id], job.follower = outcome, None
+            self.results[run.id] = outcome_of(job.follower)
+            # A run that is not spent may still change, and is looked at again by a later collection.
+            job.spent = job.unrecorded = job.follower.standing.spent
+            job.follower = None
+
+    def _record_result(self, job: _Job) -> None:
+        self._record.add_result(job.run.id, self.results[job.run.id])
+        job.unrecorded = False
 
     def _start(self, job: _Job) -> None:
         run, settings = job.run, settings_of(job.run, self._settings)

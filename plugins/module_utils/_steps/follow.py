@@ -11,7 +11,7 @@ from .._cluster import kinds, sightings
 from .._cluster.client import ApiError, Cluster
 from .._cluster.console import CONSOLE, ConsoleError, ConsoleLog
 from .._data import Object, dig, scrubbed
-from .._findings.model import Finding, Stop, errors, finding
+from .._findings.model import Finding, errors, finding
 from .._manifests.pod import AGENT
 from .._manifests.run import FIRST_VMI, Run
 from .._report.folder import write_json
@@ -149,11 +149,8 @@ class Follower:
 
     def _give_up(self, error: ApiError | ConsoleError, lasted: float) -> bool:
         """Trouble on our side settles the result, and never costs the VM."""
-        expired = isinstance(error, ApiError) and error.status == 401
-        if expired:
-            with contextlib.suppress(Stop):
-                self._cluster.reconnect()
-        if (error.transient or expired) and lasted < self._settings.timeouts.outage:
+        passing = self._cluster.may_recover(error) if isinstance(error, ApiError) else error.transient
+        if passing and lasted < self._settings.timeouts.outage:
             return False
         self.settle(error.finding(), spent=False)
         return True
