@@ -4,8 +4,19 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from . import telemetry
+from .nvidia_smi import Row
+
 POINTS = 120
-COLUMNS = ("utilization", "temperature", "power", "clock", "throughput")
+# A sample counts as 100 or 0, so that a mean is the percentage of samples in which the GPU was slowed.
+THROTTLED = "throttled"
+COLUMNS = ("utilization", "temperature", "power", "clock", "throughput", THROTTLED)
+FIELDS = {
+    "utilization": "utilization.gpu",
+    "temperature": "temperature.gpu",
+    "power": "power.draw",
+    "clock": "clocks.sm",
+}
 
 
 @dataclass
@@ -25,6 +36,13 @@ class History:
         at = int(now // self.span)
         points += [[0, 0] for _ in range(at + 1 - len(points))]
         points[at] = _merged([points[at], [1, value]])
+
+
+def readings(row: Row) -> dict[str, float]:
+    """What a sample adds to the history. What it does not measure is absent."""
+    values = {column: row.number(name) for column, name in FIELDS.items()}
+    values[THROTTLED] = None if row.slowdown_mask() is None else 100 * telemetry.is_slowed(row)
+    return {column: value for column, value in values.items() if value is not None}
 
 
 def _merged(points: list[list[float]]) -> list[float]:

@@ -5,18 +5,11 @@ from __future__ import annotations
 import threading
 import time
 
-from . import commands, licensing, nvidia_smi, telemetry
+from . import commands, history, licensing, nvidia_smi, telemetry
 from .reporter import Reporter
 from .summary import Gpu
 
 SAMPLES_PER_LICENCE_CHECK = 12
-
-_CHARTED = {
-    "utilization": "utilization.gpu",
-    "temperature": "temperature.gpu",
-    "power": "power.draw",
-    "clock": "clocks.sm",
-}
 
 
 class Sampler:
@@ -25,6 +18,7 @@ class Sampler:
         self._reporter = reporter
         self._command = command
         self._loaded = loaded
+        self._rates_sent: dict[str, int] = {}
 
     def run(self, interval: float, done: threading.Event) -> None:
         samples, spent = 0, 0.0
@@ -45,7 +39,7 @@ class Sampler:
             loaded &= self._loaded  # under load from before the query until after it
             reporter.live.take_sample(rows, reporter.now())
             for row in table.rows:
-                reporter.record("sample", {"row": row.line[:1000]})
+                reporter.record("sample", {"row": row.line[:1000], "at": reporter.now(), **self._new_rate(row)})
             for gpu in reporter.summary.gpus:
                 if gpu.bus_id in rows:
                     self._add(gpu, rows[gpu.bus_id], gpu.index in loaded)
@@ -64,7 +58,16 @@ class Sampler:
     def _add(self, gpu: Gpu, row: nvidia_smi.Row, loaded: bool) -> None:
         now = self._reporter.now()
         telemetry.add_sample(gpu, row, now, loaded)
-        for column, name in _CHARTED.items():
-            value = row.number(name)
-            if value is not None:
-                self._reporter.history.add(now, gpu.index, column, value)
+        for column, value in history.readings(row).items():
+            self._reporter.history.add(now, gpu.index, column, value)
+
+    def _new_rate(self, row: nvidia_smi.Row) -> dict[str, float]:
+        """For the charts. Only a batch since the last sample counts, or a stalled GPU would seem to keep its speed."""
+        bus_id = row.text("pci.bus_id")
+        gauge = next(
+            (gpu.gauges.get("throughput") for gpu in self._reporter.summary.gpus if gpu.bus_id == bus_id), None
+        )
+        if gauge is None or gauge.samples == self._rates_sent.get(bus_id):
+            return {}
+        self._rates_sent[bus_id] = gauge.samples
+        return {"rate": gauge.last}
