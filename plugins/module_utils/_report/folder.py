@@ -6,19 +6,24 @@ import json
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
+from urllib.parse import quote
 
-from .._agent.history import COLUMNS, History
+from .._agent.history import History
 from .._agent.summary import Summary
 from .._agent.text import plain
-from .._data import Object
+from .._data import Object, dig
 from .._findings.model import Stop, finding
 from .._manifests.run import Run
 from .._results.transcript import distinct_records
+from . import sheets, timeline, traces
+from .timeline import Timeline
 
 RESULT = "result.json"
+PAGE, JUNIT, SUMMARY = REPORTS = ("report.html", "junit.xml", "summary.md")
+SAMPLES, JOURNAL, TIMELINE = "nvidia-smi.csv", "journal.log", "timeline.json"
 # Facts hold the newest lines only; the folder has them all.
 CSV_ROWS_IN_FACTS = 1000
 JOURNAL_LINES_IN_FACTS = 500
@@ -45,13 +50,13 @@ class RunFolder:
         rows: deque[str] = deque(maxlen=CSV_ROWS_IN_FACTS)
         lines: deque[str] = deque(maxlen=JOURNAL_LINES_IN_FACTS)
         console = (line for boot in range(1, self._run.settings["restarts"] + 2) for line in self.console_lines(boot))
-        header = plain(csv_header, 2000) + "\n" if csv_header else ""
-        with replacing(self.path / "nvidia-smi.csv") as csv, replacing(self.path / "journal.log") as journal:
+        header = sheets.without_formulas(plain(csv_header, 2000)) + "\n" if csv_header else ""
+        with replacing(self.path / SAMPLES) as csv, replacing(self.path / JOURNAL) as journal:
             csv.write(header)
             for logged, record in distinct_records(console, self._run.id, ("sample", "log")):
                 payload = record.payload
                 if record.kind == "sample":
-                    rows.append(plain(str(payload.get("row")), 500) + "\n")
+                    rows.append(sheets.without_formulas(plain(str(payload.get("row")), 500)) + "\n")
                     csv.write(rows[-1])
                 else:
                     lines.append(plain(f"{logged} {payload.get('source')}: {payload.get('text')}", 400))
@@ -60,29 +65,91 @@ class RunFolder:
 
     def save_timeline(self, boots: list[tuple[Summary, History | None]]) -> None:
         """`boots` has the newest summary and history of each boot, in order."""
-        history = boots[-1][1]
-        if not history:
-            return
-        gpus = sorted({int(key.split()[0]) for key in history.series})
-        with replacing(self.path / "history.csv") as file:
-            print("seconds", "gpu", *COLUMNS, sep=",", file=file)
-            for point in range(max(map(len, history.series.values()), default=0)):
-                for gpu in gpus:
-                    found = [history.series.get(f"{gpu} {column}", [])[point : point + 1] for column in COLUMNS]
-                    cells = [f"{cell[0][1]:g}" if cell and cell[0][0] else "" for cell in found]
-                    if any(cells):
-                        print(f"{point * history.span:g}", gpu, *cells, sep=",", file=file)
+        found, rows = [], []
+        for position, (summary, history) in enumerate(boots, 1):
+            boot = max(position, traces.boot_of(summary))  # a boot that said nothing may have been left out
+            found.append(traces.of_boot(boot, summary, history, self.console_lines(boot), self._run.id))
+            rows += sheets.history_rows(boot, history)
+        save_timelines(self.path, [timeline.joined(found)])
+        if rows:
+            self.save_text("history.csv", "".join(f"{row}\n" for row in [sheets.HISTORY_HEADER, *rows]))
 
     def save_text(self, name: str, text: str) -> None:
-        with replacing(self.path / name) as file:
-            file.write(text)
+        _write_text(self.path / name, text)
 
     def _console(self, boot: int) -> Path:
         return self.path / ("console.log" if boot == 1 else f"console-boot-{boot}.log")
 
 
 def save_result(folder: Path, document: Object) -> None:
-    write_json(folder / RESULT, document)
+    """Write a folder's result.json and the reports that follow from it."""
+    with _never_stale(folder):
+        write_json(folder / RESULT, document)
+        samples = map(sheets.without_formulas, (document.get("nvidia_smi_csv") or "").splitlines())
+        for name, lines in ((SAMPLES, samples), (JOURNAL, document.get("journal") or [])):
+            # A run's own export has more than the document does.
+            if not _has_content(folder / name):
+                _write_text(folder / name, "".join(plain(line, 20_000) + "\n" for line in lines))
+        _save_reports(folder, document, evidence=folder)
+
+
+def save_latest(results_dir: str | Path, document: Object) -> None:
+    """Write the latest result and its reports at the top of the results folder, where CI expects them."""
+    top, folder = Path(results_dir), dig(document, "run", "folder")
+    with _never_stale(top):
+        write_json(top / RESULT, document)
+        _save_reports(top, document, evidence=Path(folder) if folder else None)
+
+
+def save_timelines(folder: Path, timelines: list[Timeline]) -> None:
+    _write_text(folder / TIMELINE, json.dumps(timelines, separators=(",", ":")) + "\n")
+
+
+def _save_reports(here: Path, document: Object, evidence: Path | None) -> None:
+    # Imported late: a module is compiled anew for each task, and a launch seldom writes a report.
+    from . import junit, markdown, page
+    from .content import Content
+
+    def link(path: str | Path) -> str:
+        return quote(os.fsencode(os.path.relpath(path, here)))
+
+    content = Content(document, lambda folder: link(Path(folder, PAGE)))
+    _write_text(here / JUNIT, junit.render(content))
+    _write_text(here / SUMMARY, markdown.render(content))
+    files = {path.name: link(path) for path in _evidence_files(evidence)} if evidence else {RESULT: RESULT}
+    _write_text(here / PAGE, page.render(content, _timelines(evidence) if evidence else [], files))
+
+
+@contextmanager
+def _never_stale(folder: Path) -> Iterator[None]:
+    """An earlier pass must not outlive a result whose reports could not be written."""
+    try:
+        yield
+    except BaseException:
+        for name in REPORTS:
+            with suppress(OSError):
+                (folder / name).unlink()
+        raise
+
+
+def _timelines(folder: Path) -> list[Timeline]:
+    try:
+        return list(json.loads((folder / TIMELINE).read_bytes()))
+    except (OSError, ValueError):
+        return []
+
+
+def _evidence_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*") if path.name not in (PAGE, TIMELINE) and _has_content(path))
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def _write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text)
 
 
 def write_json(path: Path, data: Any) -> None:

@@ -1,0 +1,108 @@
+"""What the reports say about a result, whatever their format."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+
+from .._data import Object
+from .._findings.entry import FAIL, INCONCLUSIVE
+from .._findings.model import PASS, Finding, errors
+from .._results import result
+from . import fleet_tables, run_tables
+from .words import Table, counted, duration, text
+
+_KINDS = {
+    "stress": "GPU load test",
+    "preflight": "Preflight",
+    "analysis": "Analysis of logs",
+    "fleet": "GPU fleet test",
+}
+
+
+class Content:
+    def __init__(self, document: Object, report_in: Callable[[str], str]) -> None:
+        """`report_in` gives the relative address of the report in a run's folder."""
+        blank = result.document(document["kind"], [])  # an older release wrote fewer fields
+        self.document = blank | {name: value for name, value in document.items() if value is not None}
+        self.run = self.document["run"] = blank["run"] | self.document["run"]
+        self.kind: str = document["kind"]
+        self.verdict: str = document["verdict"] if document["verdict"] in (PASS, FAIL) else INCONCLUSIVE
+        self.findings = [_as_text(item) for item in self.document["findings"]]
+        self._report_in = report_in
+
+    @property
+    def title(self) -> str:
+        where = f" on {self.run['node']}" if self.run["node"] else ""
+        name = f": {self.run['name']}{where}" if self.run["name"] else ""
+        return text(f"{_KINDS.get(self.kind, self.kind)}{name}")
+
+    @cached_property
+    def headline(self) -> str:
+        """The verdict's reason, or how far a pass goes."""
+        run, nodes = self.run, self.document["nodes"]
+        if nodes:
+            tally = Counter(node["verdict"] for node in nodes)
+            rest = len(nodes) - tally[PASS] - tally[FAIL]
+            others = f", {tally[FAIL]:,} failed" * bool(tally[FAIL]) + f", {rest:,} not proven" * bool(rest)
+            # Where every node passed and the fleet did not, the count alone would read as a pass.
+            first = f" {self._cause}" if self.verdict != PASS and not others else ""
+            return f"{tally[PASS]:,} of {counted(len(nodes), 'node')} passed{others}.{first}"
+        if self.verdict != PASS:
+            return self._cause
+        if self.kind == "preflight":
+            return "Ready to run. No GPU has been tested."
+        if self.kind == "analysis":
+            return "The logs show a whole load, and no fault."
+        held = (
+            f"{counted(len(self.document['gpus']), 'GPU')} held up under {duration(run['load_seconds'] or 0)} of load"
+        )
+        return f"{held} so far. The run was still going on." if run["state"] == result.RUNNING else f"{held}."
+
+    @property
+    def _cause(self) -> str:
+        return next((item["summary"] for item in errors(self.findings)), "Nothing has been proven yet.")
+
+    @cached_property
+    def groups(self) -> list[list[Finding]]:
+        """Findings of one id, so that a fault that a whole rack has does not bury the others."""
+        groups: dict[tuple[str, str], list[Finding]] = {}
+        for item in self.findings:
+            groups.setdefault((item["id"], item["severity"]), []).append(item)
+        return list(groups.values())
+
+    @cached_property
+    def overview(self) -> list[Table]:
+        """The tables that come before the charts."""
+        load = [] if self.kind == "fleet" else [run_tables.load(self.document["gpus"])]
+        return [table for table in (run_tables.environment(self.document), *load) if table.rows]
+
+    @cached_property
+    def details(self) -> list[Table]:
+        tables = run_tables.further(self.document)
+        if self.kind == "fleet":
+            tables = fleet_tables.tables(self.document, self._report_in) + tables
+        else:
+            tables += run_tables.cards(self.document["gpus"])
+        return [table for table in tables if table.rows]
+
+
+def by_fix(findings: list[Finding]) -> list[tuple[list[Finding], str, list[str]]]:
+    """The findings that share a fix, its words, and its commands."""
+    sharing: dict[str, list[Finding]] = {}
+    for item in findings:
+        sharing.setdefault(item["fix"], []).append(item)
+    return [(items, fix.split("\n")[0], fix.split("\n")[1:]) for fix, items in sharing.items()]
+
+
+def _as_text(item: Object) -> Finding:
+    return Finding(
+        id=text(item["id"]),
+        severity=item["severity"] if item["severity"] in ("warning", "info") else "error",
+        points_at=text(item.get("points_at")),
+        subject=text(item["subject"]),
+        summary=text(item["summary"]),
+        evidence=[text(line) for line in item["evidence"]],
+        fix="\n".join(text(line, 4000) for line in item["fix"].split("\n")),
+    )

@@ -1,0 +1,61 @@
+"""Every GPU of a fleet beside the others of its model."""
+
+from __future__ import annotations
+
+from .._data import Object
+from .._findings.entry import FAIL
+from .axes import LEFT, LETTER, RIGHT, Frame, figure
+from .fleet_tables import by_name
+from .markup import Html, tag
+from .words import amount, counted, text
+
+_FIGURES = (("throughput", "mean", "slow", "Throughput"), ("temperature", "max", "hot", "Highest temperature"))
+
+
+def charts(gpus: list[Object]) -> list[Html]:
+    models: dict[str, list[Object]] = {}
+    for gpu in sorted(gpus, key=lambda gpu: by_name(gpu["node"])):
+        models.setdefault(text(gpu.get("name"), 80) or "unknown model", []).append(gpu)
+    return [
+        _chart(f"{title}, {model}", measured, name, which, flag)
+        for model, alike in models.items()
+        for name, which, flag, title in _FIGURES
+        if len(measured := [gpu for gpu in alike if gpu.get(name)]) > 1
+    ]
+
+
+def _chart(title: str, gpus: list[Object], name: str, which: str, flag: str) -> Html:
+    values, unit = [gpu[name][which] for gpu in gpus], gpus[0][name]["unit"]
+    ranked = sorted(values)
+    median = (ranked[len(ranked) // 2] + ranked[(len(ranked) - 1) // 2]) / 2
+    scale = (max(0, min(ranked[0], ranked[-1] - 20)), ranked[-1] + 1) if flag == "hot" else (0, ranked[-1])
+    frame = Frame(len(gpus), *scale)
+    dots: dict[str, list[str]] = {"usual": [], "outlier": [], FAIL: []}
+    labels, taken = [], [(-99.0, -99.0, -99.0)]
+    for position, (gpu, value) in enumerate(zip(gpus, values, strict=True)):
+        x, y, stands_out = frame.x(position + 0.5), frame.y(value), flag in (gpu.get("outlier") or [])
+        dots["outlier" if stands_out else FAIL if gpu["verdict"] == FAIL else "usual"].append(f"M{x:.0f} {y:.0f}h0")
+        if stands_out:
+            words = f"{text(gpu['node'], 40)}: {amount(value, unit)}"
+            width = LETTER * len(words) + 8
+            left = x - width if x + width > RIGHT else x
+            if all(left > end or left + width < start or abs(y - level) > 12 for start, end, level in taken):
+                taken.append((left, left + width, y))
+                place = {"x": x + 8, "class_": "label"} if left == x else {"x": x - 8, "class_": "label end"}
+                labels.append(tag("text", words, y=y + 4, **place))
+    crowded = " crowded" * (len(gpus) > 200)
+    return figure(
+        title,
+        f"{counted(len(gpus), 'GPU')} in the order of their nodes; median {amount(median, unit)}",
+        frame.bottom + 8,
+        f"{title}: from {amount(ranked[0])} to {amount(ranked[-1], unit)}",
+        frame.scale(),
+        tag("path", d=f"M{LEFT} {frame.y(median):.1f}H{RIGHT}", class_="mark restart"),
+        (tag("path", d="".join(dict.fromkeys(d)), class_=f"dots {kind}{crowded}") for kind, d in dots.items() if d),
+        labels,
+    )
+
+
+def legend() -> Html:
+    keys = {"usual": "GPU", "outlier": "Outlier", FAIL: "Failed"}
+    return tag("ul", (tag("li", words, class_=f"dot {kind}") for kind, words in keys.items()), class_="legend")

@@ -1,0 +1,87 @@
+"""junit.xml. It is green only when the verdict is a pass."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from .._findings.catalogue import CATALOGUE
+from .._findings.entry import FAIL, INCONCLUSIVE
+from .._findings.model import PASS, Finding, errors
+from .content import Content
+from .words import text
+
+_PROPERTIES = ("id", "name", "namespace", "node", "mode", "device_name", "tool", "precision", "state")
+_FINDINGS_IN_A_CASE = 20
+
+
+class _Case(NamedTuple):
+    group: str
+    name: str
+    verdict: str
+    message: str
+    findings: list[Finding]
+
+
+def render(content: Content) -> str:
+    run, cases, name = content.run, list(_cases(content)), f"gpuproof.{text(content.kind)}"
+    failures, passes = (sum(case.verdict == verdict for case in cases) for verdict in (FAIL, PASS))
+    totals = {
+        "tests": str(len(cases)),
+        "failures": str(failures),
+        "errors": str(len(cases) - failures - passes),
+        "time": f"{run['load_seconds'] or 0:.3f}",
+    }
+    root = Element("testsuites", {"name": "gpuproof", **totals})
+    when = {"timestamp": text(run["started"]).removesuffix("Z")} if run["started"] else {}
+    suite = SubElement(root, "testsuite", {"name": name, **totals, "skipped": "0", **when})
+    properties = SubElement(suite, "properties")
+    for key, value in {"verdict": content.verdict, **{key: run[key] for key in _PROPERTIES if run[key]}}.items():
+        SubElement(properties, "property", name=key, value=text(value))
+    seen: Counter[str] = Counter()
+    for case in cases:
+        seen[case.name] += 1  # some readers keep only one case of a name
+        label = case.name if seen[case.name] == 1 else f"{case.name} [{seen[case.name]}]"
+        seconds = totals["time"] if case is cases[0] else "0"
+        element = SubElement(suite, "testcase", classname=f"{name}.{case.group}", name=label, time=seconds)
+        if case.verdict == PASS:
+            outcome = SubElement(element, "system-out")
+        else:
+            kind = "failure" if case.verdict == FAIL else "error"
+            outcome = SubElement(element, kind, message=case.message, type=case.verdict)
+        outcome.text = _told(case)
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _cases(content: Content) -> Iterator[_Case]:
+    """The first case is the verdict itself, so that a result without findings cannot pass by having no cases."""
+    name = "ready to run" if content.kind == "preflight" else "verdict"
+    yield _Case("result", name, content.verdict, content.headline, content.findings)
+    for item in errors(content.findings):
+        entry = CATALOGUE.get(item["id"])
+        fails = content.verdict == FAIL and not (entry and entry.effect == INCONCLUSIVE)
+        name = f"{item['id']} ({item['subject']})"
+        yield _Case("findings", name, FAIL if fails else INCONCLUSIVE, item["summary"], [item])
+    on_node: dict[str, list[Finding]] = {}
+    for item in content.findings:
+        on_node.setdefault("/".join(item["subject"].split("/")[:2]), []).append(item)
+    for node in content.document["nodes"]:
+        name = text(f"node/{node['name']}")
+        findings = on_node.get(name, [])
+        causes = [item["summary"] for item in errors(findings)]
+        tested = text(f"{node['tested']} of {node['intended']} GPUs were tested. {node['reason']}")
+        yield _Case("nodes", name, text(node["verdict"]), causes[0] if causes else tested, findings)
+
+
+def _told(case: _Case) -> str:
+    lines = [f"{case.verdict.upper()}: {case.message}"] * (case.group != "findings")
+    for item in case.findings[:_FINDINGS_IN_A_CASE]:
+        first, *commands = item["fix"].split("\n")
+        lines.append(f"{item['severity'].upper()} {item['id']} ({item['subject']}): {item['summary']}")
+        lines += [f"  Seen: {line}" for line in item["evidence"]]
+        lines += [f"  Fix:  {first}", *(f"        {command}" for command in commands)]
+    rest = len(case.findings) - _FINDINGS_IN_A_CASE
+    return "\n".join(lines + [f"and {rest} more in result.json"] * (rest > 0))

@@ -1,0 +1,168 @@
+"""The tables of one run, analysis or preflight."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from .._data import Object
+from .words import ABSENT, FIGURES, Cell, Table, amount, counted, duration, figure, pairs, table, text
+
+LOAD_HEADINGS = ("Throughput", "Busy", "Hottest", "Power")
+_STAGES = {"scheduled": "scheduled", "booted": "booted", "driver_ready": "driver ready", "first_load": "first load"}
+
+
+def environment(document: Object) -> Table:
+    run, gpus = document["run"], document["gpus"]
+    if document["kind"] == "analysis":
+        files = _distinct(gpu.get("source") for gpu in gpus)
+        return pairs("Environment", {"Analysed": run["started"], "Files with GPUs": files, **_cards(gpus)})
+    count = f"{run['count']} x " if run["count"] and not document["nodes"] else ""
+    memory = run["memory_percent"] and f"{run['memory_percent']} % of memory"
+    stages = (f"{_STAGES.get(name, name)} {duration(seconds)}" for name, seconds in document["timings"].items())
+    values = {
+        "Run": run["id"],
+        "Node": run["node"],
+        "Namespace": run["namespace"],
+        "Owner": run["owner"],
+        "Mode": run["mode"],
+        "Device": run["device_name"] and f"{count}{run['device_name']}",
+        **_cards(gpus),
+        "Load": _distinct([run["tool"], run["precision"], run["tool"] == "builtin" and run["profile"], memory]),
+        "Asked for": _plan(run),
+        "Time under load": run["load_seconds"] and duration(run["load_seconds"]),
+        "State": run["state"] if run["id"] and not document["nodes"] else None,
+        "Started": run["started"],
+        "Ended": run["ended"],
+        "From creation": ", ".join(stages),
+    }
+    return pairs("Environment", values)
+
+
+def load(entries: list[Object]) -> Table:
+    rows = [
+        [
+            gpu.get("source"),
+            gpu["index"],
+            *load_cells(gpu),
+            figure(gpu, "clock"),
+            figure(gpu, "memory", "max"),
+            wrong_results(gpu),
+        ]
+        for gpu in entries
+    ]
+    note = f"Means, but for the hottest reading and the most memory. {ABSENT}: not measured."
+    return table("GPUs under load", ["File", "GPU", *LOAD_HEADINGS, "Clock", "Memory", "Wrong results"], rows, note)
+
+
+def cards(entries: list[Object]) -> list[Table]:
+    rows = [
+        [
+            gpu.get("source"),
+            gpu["index"],
+            *(gpu.get(name) for name in ("name", "uuid", "bus_id")),
+            gpu.get("memory_total") and amount(gpu["memory_total"], "MiB"),
+            gpu.get("power_limit") and amount(gpu["power_limit"], "W"),
+            _ecc(gpu),
+        ]
+        for gpu in entries
+    ]
+    bandwidths = [name for name in FIGURES if name != "throughput"]
+    moved = [
+        [gpu["index"], *(figure(gpu, name) for name in bandwidths)] for gpu in entries if any(map(gpu.get, bandwidths))
+    ]
+    return [
+        table("Bandwidth", ["GPU", *(FIGURES[name] for name in bandwidths)], moved),
+        table("Cards", ["File", "GPU", "Model", "UUID", "Bus", "Memory", "Power limit", "New ECC errors"], rows),
+    ]
+
+
+def load_cells(gpu: Object) -> list[Cell]:
+    flagged = gpu.get("outlier") or []
+    return [
+        Cell(figure(gpu, "throughput"), "warning" * ("slow" in flagged)),
+        Cell(figure(gpu, "utilization")),
+        Cell(figure(gpu, "temperature", "max"), "warning" * ("hot" in flagged)),
+        Cell(figure(gpu, "power")),
+    ]
+
+
+def wrong_results(gpu: Object) -> Cell:
+    """A GPU whose results nobody compared has no count, and not a count of zero."""
+    if gpu.get("errors"):
+        return Cell(amount(gpu["errors"]), "fail")
+    return Cell("0" if gpu.get("batches") else ABSENT)
+
+
+def further(document: Object) -> list[Table]:
+    return [_boots(document["boots"]), _baseline(document["baseline"] or {}), _inventory(document)]
+
+
+def _boots(boots: list[Object]) -> Table:
+    times = ("released", "driver_ready", "load_resumed", "load_seconds")
+    rows = [
+        [boot["number"], boot["node"], *(duration(boot[name]) for name in times), _uuids(boot, boots[0])]
+        for boot in boots
+    ]
+    headings = ["Boot", "Node", "Released in", "Driver up in", "Load resumed in", "Under load", "GPUs"]
+    note = "The release is timed from the request to stop the boot before, and the rest from the request to start."
+    return table("Restarts", headings, rows, note)
+
+
+def _uuids(boot: Object, first: Object) -> str:
+    same = boot is not first and boot["uuids"] and sorted(boot["uuids"]) == sorted(first["uuids"])
+    return f"as in boot {first['number']}" if same else ", ".join(boot["uuids"])
+
+
+def _baseline(baseline: Object) -> Table:
+    rows = [
+        [
+            row["gpu"],
+            FIGURES.get(row["figure"], row["figure"]),
+            amount(row["value"], row["unit"]),
+            amount(row["baseline"], row["unit"]),
+            amount(row["percent"], "%"),
+        ]
+        for row in baseline.get("figures", [])
+    ]
+    note = text(f"The baseline: {_distinct(baseline.get(name) for name in ('run_id', 'mode', 'node'))}.")
+    return table("Against the baseline", ["GPU", "Figure", "This run", "Baseline", "Share"], rows, note)
+
+
+def _inventory(document: Object) -> Table:
+    """Only where no run began, and what the cluster has may explain why."""
+    rows = [
+        [row["node"], row["mode"], row["resource"], amount(row["free"]), row["total"]]
+        for row in ([] if document["run"]["id"] else document["inventory"])
+    ]
+    return table("GPUs in the cluster", ["Node", "Mode", "Resource", "Free", "Total"], rows)
+
+
+def _cards(entries: list[Object]) -> dict[str, object]:
+    fields = {
+        "GPU": "name",
+        "Driver": "driver",
+        "Virtualisation": "virtualization",
+        "Licence": "license",
+        "Compute path": "compute_path",
+    }
+    return {title: _distinct(gpu.get(name) for gpu in entries) for title, name in fields.items()}
+
+
+def _plan(run: Object) -> str:
+    if run["duration"] is None:
+        return ""
+    if not run["duration"]:
+        return "load without end"
+    cycles = counted(run["cycles"], "cycle") if run["cycles"] else "endless cycles"
+    restarts = f", {counted(run['restarts'], 'restart')}" if run["restarts"] else ""
+    return f"{cycles} of {duration(run['duration'])}{restarts}"
+
+
+def _ecc(gpu: Object) -> Cell:
+    counts = {kind: gpu.get(f"ecc_{kind}") for kind in ("corrected", "uncorrected")}
+    risen = ", ".join(f"{amount(count)} {kind}" for kind, count in counts.items() if count)
+    return Cell(risen or (ABSENT if counts["uncorrected"] is None else "0"), "fail" * bool(counts["uncorrected"]))
+
+
+def _distinct(values: Iterable[object]) -> str:
+    return ", ".join(dict.fromkeys(str(value) for value in values if value))
