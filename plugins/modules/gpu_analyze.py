@@ -14,6 +14,7 @@ description:
   - Reads saved output of gpu-burn, hashcat, nvidia-smi, dmesg, journalctl and kubectl, which it tells apart by content.
     Needs no cluster, and fails unless the verdict is a pass.
   - Returns the fields of the result that docs/result.md describes.
+  - Writes them, with the reports, to a new folder under O(results_dir), except in check mode.
 extends_documentation_fragment:
   - gpuproof.core.attributes
   - gpuproof.core.settings.gpu_analyze
@@ -40,6 +41,10 @@ verdict:
   description: V(pass), V(fail) or V(inconclusive).
   returned: when the settings are valid
   type: str
+run:
+  description: Its C(folder) holds the result and the reports.
+  returned: when the settings are valid
+  type: dict
 gpus:
   description: The figures of each GPU in each file.
   returned: when the settings are valid
@@ -52,7 +57,7 @@ from ..module_utils._steps.edge import run_module
 
 
 def main() -> None:
-    run_module("gpu_analyze", lambda module, settings: analyze(settings))
+    run_module("gpu_analyze", lambda module, settings: analyze(settings, module.check_mode))
 
 
 if __name__ == "__main__":

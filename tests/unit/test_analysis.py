@@ -3,10 +3,11 @@
 import codecs
 import json
 import re
+from pathlib import Path
 
 import pytest
 
-from tests import product
+from tests import product, stories
 from tests.agent_run import AgentRun
 from tests.helpers import found, ids, sample, sample_path, told
 
@@ -63,7 +64,7 @@ def analyzed(tmp_path):
         paths = [tmp_path / f"file{number}" for number in range(len(contents))]
         for path, content in zip(paths, contents, strict=True):
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return product.analyze(product.parse({"logs": list(map(str, paths)), **settings}))
+        return product.analyze(product.parse({"logs": list(map(str, paths)), "results_dir": str(tmp_path), **settings}))
 
     return analyze
 
@@ -309,7 +310,8 @@ def test_a_file_that_cannot_be_used_says_why_and_prevents_a_pass(analyzed, conte
 def test_missing_and_oversized_files(tmp_path):
     with (tmp_path / "huge").open("wb") as file:
         file.truncate(1 << 30)
-    result = product.analyze(product.parse({"logs": [str(tmp_path / "huge"), str(tmp_path / "absent")]}))
+    logs = [str(tmp_path / "huge"), str(tmp_path / "absent")]
+    result = product.analyze(product.parse({"logs": logs, "results_dir": str(tmp_path)}))
     assert ["larger than 100 MiB" in told(item) or "No such file" in told(item) for item in result["findings"][:2]] == [
         True
     ] * 2
@@ -320,3 +322,64 @@ def test_the_console_log_of_a_run(analyzed, tmp_path, guest, verdict):
     lines = AgentRun(tmp_path / "guest", guest).start().finish().lines
     assert analyzed("\n".join(lines))["verdict"] == verdict
     assert analyzed("\n".join(lines[:12]))["verdict"] != "pass"
+
+
+def analyzed_folder(folder, tmp_path, **options):
+    settings = product.parse({"logs": [str(folder)], "results_dir": str(tmp_path / "results")})
+    return product.analyze(settings, **options)
+
+
+def timelines(result):
+    return json.loads(Path(result["run"]["folder"], "timeline.json").read_text())
+
+
+def test_an_analysis_has_a_folder_with_reports_and_charts(analyzed, tmp_path):
+    result = analyzed(HEALTHY, samples("0x40").replace("Synthetic", "=1+1"))
+
+    folder = Path(result["run"]["folder"])
+    assert (folder.parent, folder.name[:9]) == (tmp_path, "analysis-")
+    assert json.loads((folder / "result.json").read_text()) == result
+    assert (folder / "nvidia-smi.csv").read_text() == samples("0x40").replace("Synthetic", "'=1+1")
+    burn, table = timelines(result)
+    assert [(line["column"], line["stretches"][0][-1][:2]) for line in burn["lines"]] == [("throughput", [1000, 9000])]
+    assert [point[:2] for point in table["lines"][3]["stretches"][0]] == [[5 * n, 61 + n] for n in range(10)]
+    assert table["marks"] == [{"kind": "throttling", "label": "Throttled", "gpu": 1, "at": 0, "until": 45}]
+    assert (folder / "report.html").read_text().count("<svg") == 5
+
+
+def test_a_wide_csv_keeps_its_header_and_whole_rows(analyzed):
+    header, *rows = analyzed(samples().replace("Synthetic", "x" * 15000) * 3)["nvidia_smi_csv"].splitlines()
+    assert (header, len(rows), {row[:5] for row in rows}) == (HEADER, 33, {"2026/"})
+
+
+def test_check_mode_writes_nothing_and_an_unwritable_folder_hides_no_fault(tmp_path):
+    (tmp_path / "log").write_text(HEALTHY.replace("0: OK", "0: FAULTY"))
+    assert analyzed_folder(tmp_path / "log", tmp_path, check_mode=True)["run"]["folder"] is None
+    (tmp_path / "results").touch(exist_ok=False)
+    assert ids(analyzed_folder(tmp_path / "log", tmp_path)) == ["wrong-results", "results-unwritable"]
+
+
+def test_earlier_reports_among_the_logs_are_not_read_as_logs(tmp_path):
+    (tmp_path / "log").write_text(HEALTHY)
+    (tmp_path / "nvidia-smi.csv").write_text(samples())
+    first = analyzed_folder(tmp_path, tmp_path)
+    product.save_latest(tmp_path / "results", first)
+
+    assert (first["verdict"], len(first["gpus"])) == ("pass", 3)
+    assert gist(analyzed_folder(tmp_path, tmp_path)) == gist(first)
+    assert "only gpuproof's own reports" in told(analyzed_folder(first["run"]["folder"], tmp_path)["findings"][0])
+
+
+def test_the_folder_of_a_run_with_restarts(analyzed, tmp_path):
+    folder = Path(stories.run(tmp_path, [stories.Boot(60, number=number) for number in (1, 2, 3)])["run"]["folder"])
+    joined = "".join(path.read_text() for path in sorted(folder.glob("console*.log")))
+
+    for result in (analyzed_folder(folder, tmp_path), analyzed(joined)):
+        assert (result["verdict"], result["findings"]) == ("pass", [])
+        [timeline] = timelines(result)
+        assert [(mark["label"], mark["at"]) for mark in timeline["marks"]] == [("Boot 2", 60), ("Boot 3", 120)]
+
+    (folder / "console-boot-3.log").unlink()
+    result = analyzed_folder(folder, tmp_path)
+    assert (result["verdict"], ids(result)) == NO_PROOF
+    assert "2 of its run's 3 boots" in result["findings"][0]["summary"]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from .._agent import records
-from .._agent.summary import FINISHED
+from .._agent.summary import FINISHED, Summary
 from .._manifests.run import Run, recorded
+from .._report import traces
 from .._results.judge import judge, missing_proof
 from .._results.transcript import Transcript
 from .._settings.table import Settings
@@ -12,17 +13,39 @@ from .reading import Reading
 
 
 def read_console(lines: list[str], settings: Settings) -> list[Reading]:
-    transcripts: dict[str, Transcript] = {}
+    by_run: dict[str, list[str]] = {}
     for line in lines:
         for run_id in {record.run_id for record in records.decode(line)}:
-            transcripts.setdefault(run_id, Transcript(run_id)).feed(f" {line}")
-    return [_judged(run_id, transcript, settings) for run_id, transcript in transcripts.items()]
+            by_run.setdefault(run_id, []).append(line)
+    return [reading for run_id, own in by_run.items() for reading in _boots(run_id, own, settings)]
 
 
-def _judged(run_id: str, transcript: Transcript, settings: Settings) -> Reading:
-    summaries = transcript.summaries()
-    if not summaries:
-        return Reading("gpuproof console", gaps=["it holds no whole summary"])
+def _boots(run_id: str, lines: list[str], settings: Settings) -> list[Reading]:
+    """A planned restart begins a summary of its own, which must not be taken for an agent that lost its state."""
+    whole = _transcript(run_id, lines)
+    boots: dict[int, list[Summary]] = {}
+    for summary in whole.summaries():
+        boots.setdefault(traces.boot_of(summary), []).append(summary)
+    readings = []
+    for boot, summaries in boots.items():
+        own, transcript = lines, whole
+        if len(whole.summaries()) > 1:
+            starts = summaries[-1].start_ids
+            own = [line for line in lines if any(record.start_id in starts for record in records.decode(line))]
+            transcript = _transcript(run_id, own)
+        readings.append(_judged(run_id, summaries, settings))
+        readings[-1].trace = traces.of_boot(boot, summaries[-1], transcript.history(), own, run_id)
+    return readings or [Reading("gpuproof console", gaps=["it holds no whole summary"])]
+
+
+def _transcript(run_id: str, lines: list[str]) -> Transcript:
+    transcript = Transcript(run_id)
+    for line in lines:
+        transcript.feed(f" {line}")
+    return transcript
+
+
+def _judged(run_id: str, summaries: list[Summary], settings: Settings) -> Reading:
     summary = summaries[-1]
     # What was asked for is on the VM. The agent finishes only when it has done that, so what it did stands in.
     cycles = max(1, summary.cycles_done)
@@ -34,4 +57,4 @@ def _judged(run_id: str, transcript: Transcript, settings: Settings) -> Reading:
     }
     run = Run(run_id, "", "", "", {**recorded(settings), **done})
     gaps = missing_proof(run, summary, None, 0) if summary.stage == FINISHED else ["the run had not finished"]
-    return Reading("gpuproof console", summary, judge(run, summaries, settings.thresholds), gaps)
+    return Reading("gpuproof console", summary, judge(run, summaries, settings.thresholds), gaps, run_id=run_id)

@@ -11,6 +11,7 @@ from itertools import pairwise
 from .._agent import gpu_burn, hashcat
 from .._agent.summary import Gpu, Summary
 from .._agent.tally import Tally
+from .._report.timeline import Trace
 from .._results.faults import judge_faults
 from .._results.work import judge_work
 from .._settings.table import Settings
@@ -70,12 +71,15 @@ def _burn(lines: list[str], settings: Settings) -> Reading:
         gpus=[known.get(index, Gpu(index)) if len(known) == count else Gpu(index) for index in range(count)]
     )
     tally, now = Tally(summary, reader, 0), 0.0
+    trace = Trace(seconds, summary.unit)
     messages: list[str] = []
     for line in lines:
         progress = _PERCENT.search(line)
         now = float(progress[1]) * seconds / 100 if progress else now
         taken = reader.feed(line + "\n")
         tally.take(taken.batches, now)
+        for batch in taken.batches:
+            trace.add(now, batch.gpu, "throughput", batch.rate)
         messages += [message for message in taken.messages if re.search("rror|mem for result", message)][
             : 6 - len(messages)
         ]
@@ -91,7 +95,9 @@ def _burn(lines: list[str], settings: Settings) -> Reading:
     # The percentage moves in steps of a thousandth of the run, and no shorter pause can be seen.
     limits = replace(settings.thresholds, stall_seconds=max(settings.thresholds.stall_seconds, seconds // 500))
     settings = replace(settings, thresholds=limits)
-    return _judged("gpu-burn", summary, tally, messages, seconds, gaps, settings)
+    reading = _judged("gpu-burn", summary, tally, messages, seconds, gaps, settings)
+    # Without its stated length, the log has no clock to chart by.
+    return replace(reading, trace=trace if stated and any(gpu.batches > 1 for gpu in summary.gpus) else None)
 
 
 def read_hashcat(lines: list[str], settings: Settings) -> list[Reading]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from .._agent.summary import Summary
 from .._findings.model import Finding
+from .._report.timeline import Trace
 
 
 @dataclass
@@ -16,6 +17,9 @@ class Reading:
     # For the log of a load: what it lacks to prove that load. None for any other kind.
     gaps: list[str] | None = None
     csv: str = ""
+    trace: Trace | None = None
+    # For a console log: the boots of one run are charted together.
+    run_id: str = ""
 
 
 class Unusable(Exception):

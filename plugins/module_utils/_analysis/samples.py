@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from .._agent import licensing, telemetry
+from .._agent import history, licensing, telemetry
 from .._agent.nvidia_smi import Row, Table
 from .._agent.smi_report import Report, read_reports
 from .._agent.summary import Gpu, Summary
 from .._findings.model import Finding, softened
+from .._report.timeline import Trace
 from .._results.faults import judge_faults
 from .._results.health import judge_health, slowdowns
 from .._results.subjects import about_gpu
@@ -87,20 +88,39 @@ def _judged(kind: str, table: Table, settings: Settings) -> Reading:
     if not key and not is_one_gpu:
         raise Unusable("nothing in it tells one GPU's rows from another's", "Add the column index, or uuid.")
     summary, findings = Summary(), []
-    for position, rows in enumerate(by_gpu.values()):
+    timed = [(rows, tables.times(rows, settings.sample_interval)) for rows in by_gpu.values()]
+    for position, (rows, times) in enumerate(timed):
         index = rows[0].number("index")
         summary.gpus.append(telemetry.identify(position if index is None else int(index), rows[0]))
-        findings += _health(summary.gpus[-1], rows, settings)
+        findings += _health(summary.gpus[-1], rows, times, settings)
     if lost := table.lost_gpu_lines():
         summary.add_fault("gpu-lost", lost)
     for line in table.unreadable_rows():
         summary.add_fault("sample-failed", [line])
-    return Reading(kind, summary, findings + judge_faults(summary, 0, False))
+    trace = _trace(summary.gpus, timed, settings.sample_interval) if table.header else None
+    return Reading(kind, summary, findings + judge_faults(summary, 0, False), trace=trace)
 
 
-def _health(gpu: Gpu, rows: list[Row], settings: Settings) -> list[Finding]:
+def _trace(gpus: list[Gpu], timed: list[tuple[list[Row], list[float]]], interval: float) -> Trace | None:
+    """One sample is a figure in the table, and no chart."""
+    if all(len(rows) < 2 for rows, _ in timed):
+        return None
+    # Times that were made up for want of timestamps start at 0.
+    stamps = [(min(times), rows[times.index(min(times))].text("timestamp")) for rows, times in timed if times[0]]
+    origin, first = min(stamps, default=(0, ""))
+    note = f"Time 0 is {first}." if first else f"The rows have no usable times, and are drawn {interval:g} s apart."
+    clocks = [[now - origin for now in times] if times[0] else times for _, times in timed]
+    trace = Trace(max(map(max, clocks)), note=note)
+    for gpu, (rows, _), clock in zip(gpus, timed, clocks, strict=True):
+        for row, now in zip(rows, clock, strict=True):
+            for column, value in history.readings(row).items():
+                trace.add(now, gpu.index, column, value)
+    return trace
+
+
+def _health(gpu: Gpu, rows: list[Row], times: list[float], settings: Settings) -> list[Finding]:
     """Samples do not say when a load was meant to run, so what only a load would make a fault is not one here."""
-    limits, times = settings.thresholds, tables.times(rows, settings.sample_interval)
+    limits = settings.thresholds
     busy = [number for number, row in enumerate(rows) if (row.number("utilization.gpu") or 0) >= limits.min_utilization]
     load, linked = range(busy[0], busy[-1] + 1) if busy else range(len(rows)), set(busy)
     for number, (row, now) in enumerate(zip(rows, times, strict=True)):

@@ -9,6 +9,9 @@ from .._agent.summary import Summary
 from .._agent.text import plain
 from .._data import Object
 from .._findings.model import Finding, errors, finding
+from .._report import timeline
+from .._report.sheets import without_formulas
+from .._report.timeline import Timeline, Trace
 from .._results import result
 from .._results.health import MEASUREMENTS
 from .._settings.table import Settings
@@ -16,6 +19,8 @@ from . import consoles, lines, loads, messages, samples
 from .reading import Reading, Unusable
 
 JOURNAL_LINES = 500
+CSV_CHARACTERS = 500_000
+MOST_TIMELINES = 12
 _FIELD_LIST = "List of valid properties to query"
 
 
@@ -44,7 +49,7 @@ def conclude(readings: Iterable[tuple[str, Reading]], problems: list[Finding]) -
     for name, reading in readings:
         findings += [{**item, "subject": plain(f"{name}: {item['subject']}")} for item in reading.findings]
         gpus += [{**gpu, "source": plain(name)} for gpu in result.gpus_of(reading.summary)]
-        csv = csv or "".join(plain(line, 20_000) + "\n" for line in reading.csv.splitlines())
+        csv = csv or _bounded(reading.csv)
         journal += [plain(line) for fault in reading.summary.faults for line in fault.evidence]
         gaps += [f"{name}: {gap}" for gap in reading.gaps or []]
         load_logs += reading.gaps is not None
@@ -65,5 +70,28 @@ def conclude(readings: Iterable[tuple[str, Reading]], problems: list[Finding]) -
             finding("not-measured", "logs", f"Not in these files, and so not judged: {', '.join(missing)}.", fix=fix)
         )
     return result.document(
-        "analysis", findings, not gaps, gpus=gpus, nvidia_smi_csv=csv[-500_000:], journal=journal[:JOURNAL_LINES]
+        "analysis", findings, not gaps, gpus=gpus, nvidia_smi_csv=csv, journal=journal[:JOURNAL_LINES]
     )
+
+
+def timelines(readings: Iterable[tuple[str, Reading]]) -> list[Timeline]:
+    """One for each file, since times are not matched across files. Only the boots of a run belong together."""
+    groups: dict[object, list[tuple[str, Trace]]] = {}
+    for number, (name, reading) in enumerate(readings):
+        if reading.trace:
+            groups.setdefault(reading.run_id or number, []).append((name, reading.trace))
+    found = []
+    for group in list(groups.values())[:MOST_TIMELINES]:
+        boots = {trace.boot: (name, trace) for name, trace in group}  # a log that is given twice is drawn once
+        names, traces = zip(*(boots[boot] for boot in sorted(boots)), strict=True)
+        found.append(timeline.joined(list(traces), plain(names[0])))
+    if len(groups) > MOST_TIMELINES:
+        found[-1]["notes"].append(f"Only the first {MOST_TIMELINES} of {len(groups)} logs are charted.")
+    return found
+
+
+def _bounded(csv: str) -> str:
+    """The header, and as many of the newest rows as fit."""
+    header, *rows = [without_formulas(plain(line, 20_000)) + "\n" for line in csv.splitlines()] or [""]
+    text, room = "".join(rows), CSV_CHARACTERS - len(header)
+    return header + (text if len(text) <= room else text[-room:].partition("\n")[2])

@@ -2,24 +2,53 @@
 
 from __future__ import annotations
 
+import json
+import secrets
+import time
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 from .._analysis import lines, verdict
 from .._analysis.reading import Reading, Unusable
-from .._data import Object
+from .._data import Object, dig, iso_time
 from .._findings.model import Finding, Stop, finding
 from .._quantity import MIB
+from .._report import folder
 from .._settings.check import invalid
 from .._settings.table import Settings
 
 LARGEST_FILE = 100 * MIB
 MOST_FILES = 500
-# In a run's folder these only repeat its console log.
-_DERIVED = ("result.json", "objects.json", "journal.log", "nvidia-smi.csv", "history.csv")
+# In a folder that gpuproof wrote, these only repeat its console logs, or the logs that it analysed.
+_DERIVED = (
+    folder.RESULT,
+    *folder.REPORTS,
+    folder.SAMPLES,
+    folder.JOURNAL,
+    folder.TIMELINE,
+    "history.csv",
+    "objects.json",
+)
 
 
-def analyze(settings: Settings) -> Object:
+def analyze(settings: Settings, check_mode: bool = False) -> Object:
+    readings, problems = _read_all(settings)
+    document = verdict.conclude(readings, problems)
+    if not check_mode:
+        now = time.time()
+        name = f"analysis-{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now))}-{secrets.token_hex(2)}"
+        path = Path(settings.results_dir).absolute() / name
+        document["run"] |= {"folder": str(path), "started": iso_time(now)}
+        try:
+            folder.save_timelines(path, verdict.timelines(readings))
+            folder.save_result(path, document)
+        except Stop as stop:  # what the logs show is still worth telling
+            return verdict.conclude(readings, problems + stop.findings)
+    return document
+
+
+def _read_all(settings: Settings) -> tuple[list[tuple[str, Reading]], list[Finding]]:
     if not settings.logs:
         raise Stop(invalid("gpu_logs", "gpu_logs must name a file, a folder, or a list of them."))
     readings: list[tuple[str, Reading]] = []
@@ -41,16 +70,44 @@ def analyze(settings: Settings) -> Object:
             if not found:
                 summary = f"{name} is not the output of any tool that gpuproof knows."
                 problems.append(finding("log-unusable", name, summary, [str(file)], warning=file != named))
-    return verdict.conclude(readings, problems)
+        problems += _missing_boots(files, named)
+    return readings, problems
 
 
 def _files(named: Path) -> list[Path]:
     if not named.is_dir():
         return [named]
-    files = list(islice((path for path in named.rglob("[!.]*") if path.is_file()), MOST_FILES + 1))
+    is_ours = cache(lambda parent: (parent / "objects.json").exists() or bool(_result_in(parent)))
+    wanted = (path for path in named.rglob("[!.]*") if not (path.name in _DERIVED and is_ours(path.parent)))
+    files = list(islice(filter(Path.is_file, wanted), MOST_FILES + 1))
+    if not files and is_ours(named):
+        raise Unusable("it holds only gpuproof's own reports", "Name the logs that they were made from.")
     if not 0 < len(files) <= MOST_FILES:
         raise Unusable(f"it holds {f'over {MOST_FILES}' if files else 'no'} files", "Name the files of one test.")
-    return sorted(file for file in files if not (file.name in _DERIVED and file.with_name("objects.json").exists()))
+    return sorted(files)
+
+
+def _result_in(parent: Path) -> Object:
+    """The folder's result.json, if gpuproof wrote it."""
+    path = parent / folder.RESULT
+    try:
+        found = json.loads(path.read_bytes()) if path.stat().st_size <= LARGEST_FILE else None
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) and {"schema", "verdict", "nvidia_smi_csv"} <= found.keys() else {}
+
+
+def _missing_boots(files: list[Path], named: Path) -> list[Finding]:
+    """Each boot's log can look whole, also when the VM never came back from the restart after it."""
+    findings = []
+    for parent in sorted({file.parent for file in files if file.match("console*.log") and file != named}):
+        restarts = dig(_result_in(parent), "run", "restarts")
+        logs = sum(file.parent == parent and file.match("console*.log") for file in files)
+        if isinstance(restarts, int) and logs <= restarts:
+            name = str(parent.relative_to(named.parent))
+            summary = f"{name} has the console logs of {logs} of its run's {restarts + 1} boots."
+            findings.append(finding("evidence-incomplete", name, summary, fix=f"Read {parent / folder.PAGE}."))
+    return findings
 
 
 def _read(file: Path, settings: Settings) -> list[Reading]:
