@@ -49,8 +49,9 @@ def charts(timeline: Timeline) -> Html:
     if len({line["gpu"] for line in timeline["lines"]}) > 1:
         notes.append("Equal readings hide each other: point at a GPU in the legend to see it alone.")
     notes += [f"Not measured: {', '.join(missing)}."] * bool(missing)
-    opening = tag("div", _legend(timeline), _events(timeline), drawn[:1], class_="together")
-    return tag("div", opening, drawn[1:], tag("p", " ".join(notes), class_="note") if notes else None, class_="charts")
+    note = tag("p", " ".join(notes), class_="note") if notes else None
+    # In print they stay on one page with their legend.
+    return tag("div", _legend(timeline), _events(timeline), drawn, note, class_="charts together")
 
 
 def event_table(timeline: Timeline) -> Table:
@@ -129,12 +130,13 @@ def _events(timeline: Timeline) -> Html:
         parts.append(tag("path", d=f"M{LEFT} {top + 5}H{RIGHT}", class_="rule"))
         parts.append(tag("path", d="".join(boxes), class_="spell"))
     parts += _rules(timeline, frame, rows * _LANE, height)
+    words = []
     for label in placed:
         top, flipped = (rows - 1 - label.row) * _LANE, label.left < label.x
         parts.append(tag("path", d=f"M{label.x:.1f} {top + 2}V{rows * _LANE}", class_=f"mark {label.kind}"))
         style = f"label {label.kind}{' end' * flipped}"
-        parts.append(tag("text", label.words, x=label.x + (-4 if flipped else 4), y=top + 12, class_=style))
-    return figure("Events", "", height, "Throttling, faults and restarts", parts)
+        words.append(tag("text", label.words, x=label.x + (-4 if flipped else 4), y=top + 12, class_=style))
+    return figure("Events", "", height, "Throttling, faults and restarts", parts, words)
 
 
 def _placed(marks: list[Mark], frame: Frame) -> list[_Label]:

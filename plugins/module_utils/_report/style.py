@@ -26,7 +26,7 @@ h2{margin:26px 0 8px;font-size:17px;break-after:avoid}
 article{margin:10px 0;padding:10px 14px;border:1px solid var(--rule);border-left:4px solid var(--tone);
  border-radius:6px}
 h3{margin:0;font-size:13px;color:var(--tone)}
-h3 small{margin-left:10px;color:var(--soft);font-size:12px;font-weight:400}
+h3 small{display:inline-block;margin-left:10px;color:var(--soft);font-size:12px;font-weight:400}
 .badge{margin-right:8px;padding:2px 7px;border-radius:4px;background:var(--tone);color:#fff;font-size:10px;
  letter-spacing:.05em;text-transform:uppercase;vertical-align:1px}
 article code{padding:1px 5px;border-radius:4px;background:var(--wash)}
