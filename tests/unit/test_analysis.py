@@ -383,3 +383,9 @@ def test_the_folder_of_a_run_with_restarts(analyzed, tmp_path):
     result = analyzed_folder(folder, tmp_path)
     assert (result["verdict"], ids(result)) == NO_PROOF
     assert "2 of its run's 3 boots" in result["findings"][0]["summary"]
+
+
+def test_a_hosts_uptime_is_not_a_slow_start(analyzed):
+    boot = stories.Boot(60)
+    boot.summary.boot_to_load = 3_000_000
+    assert analyzed("\n".join(boot.lines("id")))["findings"] == []

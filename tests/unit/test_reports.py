@@ -117,6 +117,18 @@ def test_a_fleets_junit_has_a_case_for_each_node(tmp_path):
     assert list(nodes.values()) == ["system-out", "system-out", "failure", "system-out", "error"]
 
 
+def test_a_skipped_node_is_told_and_does_not_spoil_a_pass(tmp_path):
+    result = {**stories.fleet(tmp_path, 2), "verdict": "pass", "findings": []}
+    result["nodes"][1]["verdict"] = "skipped"
+    page, junit, _ = saved(tmp_path, result)
+
+    suite = ElementTree.fromstring(junit)[0]
+    assert [suite.get(name) for name in ("failures", "errors", "skipped")] == ["0", "0", "1"]
+    assert [case[0].tag for case in suite.iter("testcase")] == ["system-out", "system-out", "skipped"]
+    assert "PASS 1 of 2 nodes passed, 1 skipped." in words(page)
+    assert "1 of 2 nodes ready to run" in words(saved(tmp_path, {**result, "kind": "preflight"})[0])
+
+
 def shape(markdown):
     """What a reader makes of it, text and code aside."""
     reader = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -247,6 +259,13 @@ def test_the_history_stands_in_for_samples_that_were_rotated_away(tmp_path):
     [points] = stretches(result, "temperature")
     assert (points[0][0], points[-1][0]) == (40, 7200)
     assert "samples were lost" in timeline(result)["notes"][0]
+
+
+def test_a_boot_that_another_machine_followed_is_said_to_be_missing(tmp_path):
+    first = Boot(60)
+    first.records.clear()
+    result = stories.run(tmp_path, [first, Boot(60, number=2)], with_history=False)
+    assert "No readings of boot 1 were collected here." in timeline(result)["notes"]
 
 
 def test_a_hole_in_the_samples_is_not_drawn_over(tmp_path):

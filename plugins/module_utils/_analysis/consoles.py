@@ -57,4 +57,6 @@ def _judged(run_id: str, summaries: list[Summary], settings: Settings) -> Readin
     }
     run = Run(run_id, "", "", "", {**recorded(settings), **done})
     gaps = missing_proof(run, summary, None, 0) if summary.stage == FINISHED else ["the run had not finished"]
-    return Reading("gpuproof console", summary, judge(run, summaries, settings.thresholds), gaps, run_id=run_id)
+    # The log does not say whether its machine was booted for the run, or is a host that has been up for weeks.
+    findings = [item for item in judge(run, summaries, settings.thresholds) if item["id"] != "slow-start"]
+    return Reading("gpuproof console", summary, findings, gaps, run_id=run_id)

@@ -11,7 +11,7 @@ from .._findings.entry import FAIL, INCONCLUSIVE
 from .._findings.model import PASS, Finding, errors
 from .._results import result
 from . import fleet_tables, run_tables
-from .words import Table, counted, duration, text
+from .words import SKIPPED, Table, counted, duration, text
 
 _KINDS = {
     "stress": "GPU load test",
@@ -30,6 +30,7 @@ class Content:
         self.kind: str = document["kind"]
         self.verdict: str = document["verdict"] if document["verdict"] in (PASS, FAIL) else INCONCLUSIVE
         self.findings = [_as_text(item) for item in self.document["findings"]]
+        self.of_nodes = self.kind == "fleet" or bool(self.document["nodes"])  # a preflight of several hosts too
         self._report_in = report_in
 
     @property
@@ -41,14 +42,9 @@ class Content:
     @cached_property
     def headline(self) -> str:
         """The verdict's reason, or how far a pass goes."""
-        run, nodes = self.run, self.document["nodes"]
-        if nodes:
-            tally = Counter(node["verdict"] for node in nodes)
-            rest = len(nodes) - tally[PASS] - tally[FAIL]
-            others = f", {tally[FAIL]:,} failed" * bool(tally[FAIL]) + f", {rest:,} not proven" * bool(rest)
-            # Where every node passed and the fleet did not, the count alone would read as a pass.
-            first = f" {self._cause}" if self.verdict != PASS and not others else ""
-            return f"{tally[PASS]:,} of {counted(len(nodes), 'node')} passed{others}.{first}"
+        run = self.run
+        if self.document["nodes"]:
+            return self._tally_of_nodes()
         if self.verdict != PASS:
             return self._cause
         if self.kind == "preflight":
@@ -59,6 +55,16 @@ class Content:
             f"{counted(len(self.document['gpus']), 'GPU')} held up under {duration(run['load_seconds'] or 0)} of load"
         )
         return f"{held} so far. The run was still going on." if run["state"] == result.RUNNING else f"{held}."
+
+    def _tally_of_nodes(self) -> str:
+        tally = Counter(node["verdict"] for node in self.document["nodes"])
+        unproven = tally.total() - tally[PASS] - tally[FAIL] - tally[SKIPPED]
+        counts = {"failed": tally[FAIL], "not proven": unproven, "skipped": tally[SKIPPED]}
+        others = "".join(f", {count:,} {fate}" for fate, count in counts.items() if count)
+        fate = "ready to run" if self.kind == "preflight" else "passed"
+        # Where no node is to blame and yet the fleet did not pass, the count alone would read as a pass.
+        cause = f" {self._cause}" if self.verdict != PASS and not (tally[FAIL] or unproven) else ""
+        return f"{tally[PASS]:,} of {counted(tally.total(), 'node')} {fate}{others}.{cause}"
 
     @property
     def _cause(self) -> str:
@@ -75,13 +81,13 @@ class Content:
     @cached_property
     def overview(self) -> list[Table]:
         """The tables that come before the charts."""
-        load = [] if self.kind == "fleet" else [run_tables.load(self.document["gpus"])]
+        load = [] if self.of_nodes else [run_tables.load(self.document["gpus"])]
         return [table for table in (run_tables.environment(self.document), *load) if table.rows]
 
     @cached_property
     def details(self) -> list[Table]:
         tables = run_tables.further(self.document)
-        if self.kind == "fleet":
+        if self.of_nodes:
             tables = fleet_tables.tables(self.document, self._report_in) + tables
         else:
             tables += run_tables.cards(self.document["gpus"])

@@ -39,7 +39,7 @@ def _nodes(document: Object, report_in: Callable[[str], str]) -> Table:
         outliers = ", ".join(f"{flags.count(flag)} {flag}" for flag in dict.fromkeys(flags))
         total = f" ({node['total']} in all)" if node["total"] not in (None, node["intended"]) else ""
         links = [
-            (f"run {number}" if len(runs) > 1 else "report", report_in(run["folder"]))
+            (str(number) if len(runs) > 1 else "report", report_in(run["folder"]))
             for number, run in enumerate(runs, 1)
             if run["folder"]
         ]
@@ -76,7 +76,8 @@ def _gpus(gpus: list[Object]) -> Table:
         [
             gpu["node"],
             verdict_cell(gpu["verdict"]),
-            gpu.get("uuid") or f"GPU {gpu['index']}",
+            gpu["index"],
+            gpu.get("uuid"),
             *load_cells(gpu),
             wrong_results(gpu),
             Cell(text(", ".join(gpu.get("outlier") or [])), "warning" * bool(gpu.get("outlier"))),
@@ -85,7 +86,7 @@ def _gpus(gpus: list[Object]) -> Table:
     ]
     rest = len(gpus) - len(listed)
     note = f"Not listed: {counted(rest, 'GPU')} that passed, and did not stand out." if rest else ""
-    return table("GPUs", ["Node", "Verdict", "GPU", *LOAD_HEADINGS, "Wrong results", "Outlier"], rows, note)
+    return table("GPUs", ["Node", "Verdict", "GPU", "UUID", *LOAD_HEADINGS, "Wrong results", "Outlier"], rows, note)
 
 
 def _isolation(found: Object) -> Table:

@@ -11,7 +11,7 @@ from .._findings.catalogue import CATALOGUE
 from .._findings.entry import FAIL, INCONCLUSIVE
 from .._findings.model import PASS, Finding, errors
 from .content import Content
-from .words import text
+from .words import SKIPPED, text
 
 _PROPERTIES = ("id", "name", "namespace", "node", "mode", "device_name", "tool", "precision", "state")
 _FINDINGS_IN_A_CASE = 20
@@ -27,16 +27,16 @@ class _Case(NamedTuple):
 
 def render(content: Content) -> str:
     run, cases, name = content.run, list(_cases(content)), f"gpuproof.{text(content.kind)}"
-    failures, passes = (sum(case.verdict == verdict for case in cases) for verdict in (FAIL, PASS))
+    tally = Counter(case.verdict for case in cases)
     totals = {
         "tests": str(len(cases)),
-        "failures": str(failures),
-        "errors": str(len(cases) - failures - passes),
+        "failures": str(tally[FAIL]),
+        "errors": str(len(cases) - tally[FAIL] - tally[PASS] - tally[SKIPPED]),
         "time": f"{run['load_seconds'] or 0:.3f}",
     }
     root = Element("testsuites", {"name": "gpuproof", **totals})
     when = {"timestamp": text(run["started"]).removesuffix("Z")} if run["started"] else {}
-    suite = SubElement(root, "testsuite", {"name": name, **totals, "skipped": "0", **when})
+    suite = SubElement(root, "testsuite", {"name": name, **totals, "skipped": str(tally[SKIPPED]), **when})
     properties = SubElement(suite, "properties")
     for key, value in {"verdict": content.verdict, **{key: run[key] for key in _PROPERTIES if run[key]}}.items():
         SubElement(properties, "property", name=key, value=text(value))
@@ -49,7 +49,7 @@ def render(content: Content) -> str:
         if case.verdict == PASS:
             outcome = SubElement(element, "system-out")
         else:
-            kind = "failure" if case.verdict == FAIL else "error"
+            kind = {FAIL: "failure", SKIPPED: "skipped"}.get(case.verdict, "error")
             outcome = SubElement(element, kind, message=case.message, type=case.verdict)
         outcome.text = _told(case)
     indent(root)

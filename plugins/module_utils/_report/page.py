@@ -37,7 +37,7 @@ def render(content: Content, timelines: list[Timeline], files: dict[str, str]) -
         tag("p", content.headline, class_="headline"),
         class_=verdict,
     )
-    drawn = [_comparison(content)] if content.kind == "fleet" else _over_time(content, timelines)
+    drawn = [_comparison(content)] if content.of_nodes else _over_time(content, timelines)
     sections = [_findings(content), *map(_table, content.overview), *drawn, *map(_table, content.details)]
     body = tag("main", header, sections, _evidence(content, files))
     head = tag("head", _HEAD, tag("title", f"{verdict.upper()} · {content.title}"))

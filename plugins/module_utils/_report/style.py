@@ -45,7 +45,7 @@ th,td{padding:4px 12px 4px 0;border-bottom:1px solid var(--rule);text-align:left
 th{border-color:var(--soft);color:var(--soft);font-size:12px;font-weight:600;vertical-align:bottom}
 td{white-space:nowrap}
 td.long{min-width:9em;white-space:normal;overflow-wrap:anywhere}
-td.links{white-space:normal}
+td.links{min-width:5em;white-space:normal}
 .links a{margin-right:6px;white-space:nowrap}
 .flag{margin-left:-5px;padding:1px 5px;border-radius:4px;background:var(--tint);color:var(--tone);font-weight:600}
 .flag.pass{background:none}

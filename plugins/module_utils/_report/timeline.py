@@ -127,7 +127,9 @@ def joined(traces: list[Trace], source: str = "") -> Timeline:
             notes.append("The time between boots is left out.")
         offset -= blank
         marks += [{**mark, "at": offset + mark["at"], "until": offset + mark["until"]} for mark in trace.marks]
-        for column, gpu, points, has_means in trace.series():
+        series = list(trace.series())
+        notes += [f"No readings of boot {trace.boot} were collected here."] * (not series)
+        for column, gpu, points, has_means in series:
             notes += ["Where samples were lost, the guest's own coarser means are drawn."] * has_means
             if column == THROTTLED:
                 marks += [

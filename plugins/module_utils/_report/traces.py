@@ -20,6 +20,7 @@ _FAULTS = {
     "gpu-lost": "GPU lost",
     "mismatch": "Wrong results",
     "tool-crashed": "Load crashed",
+    "burner-failed": "Load crashed",
     "tool-hung": "Load hung",
     "restarted": "Unplanned restart",
 }

@@ -9,6 +9,7 @@ from .._agent.text import plain
 from .._data import Object
 
 ABSENT = "n/a"
+SKIPPED = "skipped"  # a node that a fleet lists, and was not meant to test
 FIGURES = {
     "throughput": "Throughput",
     "memory_bandwidth": "Memory bandwidth",
@@ -48,7 +49,8 @@ def text(value: object, limit: int = 700) -> str:
 
 
 def verdict_cell(verdict: object) -> Cell:
-    return Cell(text(verdict).upper(), str(verdict) if verdict in ("pass", "fail") else "inconclusive")
+    tones = {"pass": "pass", "fail": "fail", SKIPPED: ""}
+    return Cell(text(verdict).upper(), tones.get(str(verdict), "inconclusive"))
 
 
 def amount(value: float | None, unit: str = "") -> str:
