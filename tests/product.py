@@ -6,6 +6,7 @@ from ansible_collections.gpuproof.core.plugins.module_utils._agent import (
     dnf,
     gpu_burn,
     hashcat,
+    history,
     kernel,
     nvidia_smi,
     records,
@@ -16,12 +17,18 @@ from ansible_collections.gpuproof.core.plugins.module_utils._agent.history impor
 from ansible_collections.gpuproof.core.plugins.module_utils._agent.summary import Gpu, Summary
 from ansible_collections.gpuproof.core.plugins.module_utils._cluster.client import Cluster
 from ansible_collections.gpuproof.core.plugins.module_utils._findings.catalogue import CATALOGUE
-from ansible_collections.gpuproof.core.plugins.module_utils._findings.model import Stop, errors, ordered, verdict
+from ansible_collections.gpuproof.core.plugins.module_utils._findings.model import (
+    Stop,
+    errors,
+    finding,
+    ordered,
+    verdict,
+)
 from ansible_collections.gpuproof.core.plugins.module_utils._fleet import isolation, outliers
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests import user_data
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests.golden_image import build_context
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests.run import Run
-from ansible_collections.gpuproof.core.plugins.module_utils._report.folder import RunFolder
+from ansible_collections.gpuproof.core.plugins.module_utils._report.folder import RunFolder, save_latest, save_result
 from ansible_collections.gpuproof.core.plugins.module_utils._results import baseline, result, standing
 from ansible_collections.gpuproof.core.plugins.module_utils._results.judge import judge, missing_proof
 from ansible_collections.gpuproof.core.plugins.module_utils._results.sighting import Sighting

@@ -11,7 +11,7 @@ from ..module_utils._agent.text import plain
 from ..module_utils._data import Object, dig
 from ..module_utils._findings.model import PASS, Stop, errors
 from ..module_utils._report import text
-from ..module_utils._report.folder import save_result, write_json
+from ..module_utils._report.folder import save_latest, save_result
 from ..module_utils._report.text import Line
 from ..module_utils._steps import report
 from ..plugin_utils._action import ControllerAction
@@ -41,7 +41,7 @@ class ActionModule(ControllerAction):
             if folder:
                 save_result(Path(folder), document)
             if result_file:
-                write_json(Path(result_file), document)
+                save_latest(Path(result_file).parent, document)
         except Stop as stop:
             document = report.join(kind, {**steps, "report": {"findings": stop.findings}}, self._task.check_mode)
             result_file = None

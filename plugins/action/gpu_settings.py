@@ -11,7 +11,7 @@ from ansible.errors import AnsibleError
 
 from ..module_utils._data import Object, dig
 from ..module_utils._findings.model import Finding, Stop, finding
-from ..module_utils._report.folder import RESULT, write_json
+from ..module_utils._report.folder import RESULT, save_latest
 from ..module_utils._report.saved import read_json
 from ..module_utils._results import result
 from ..module_utils._settings.check import invalid, parse
@@ -36,7 +36,7 @@ class ActionModule(ControllerAction):
             kept_in = _folder_of(latest)
             if kind in DECIDING_STEP:
                 outcome["result_file"] = str(latest)
-                write_json(latest, result.document(kind, [finding("run-interrupted", "playbook")]))
+                save_latest(results_dir, result.document(kind, [finding("run-interrupted", "playbook")]))
             given = self._given(task_vars, _VARIABLES)
             outcome["on_hosts"] = given.get("mode") == HOST and work in ("stress", "check")
             ignored = [

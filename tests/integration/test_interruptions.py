@@ -178,8 +178,8 @@ def test_the_newest_log_file_alone_gives_the_verdict_and_the_history(lab, user):
 
     assert (result["verdict"], len(result["nvidia_smi_csv"].splitlines())) == ("pass", 1)
     header, row, *_ = Path(result["run"]["folder"], "history.csv").read_text().splitlines()
-    assert header == "seconds,gpu,utilization,temperature,power,clock,throughput"
-    assert row.endswith(",14000")
+    assert header == "seconds,gpu,utilization,temperature,power,clock,throughput,throttled,boot"
+    assert row.endswith(",14000,0,1")
 
 
 def test_a_fault_after_the_last_collection_is_told_at_removal_and_withdraws_the_pass(lab, user):
@@ -191,6 +191,7 @@ def test_a_fault_after_the_last_collection_is_told_at_removal_and_withdraws_the_
 
     assert ids(user.clean_up(), "warning") == ["removed-run-failed"]
     assert ids(json.loads((user.results / "result.json").read_text())) == ["wrong-results"]
+    assert "<failure" in (user.results / "junit.xml").read_text()
 
 
 def test_a_timed_run_that_hung_long_ago_is_named_and_can_be_replaced(lab, user):

@@ -14,7 +14,7 @@ from .._findings.model import PASS, Finding, Stop, errors, finding
 from .._findings.wording import in_terms_of
 from .._manifests.run import RUN_ID, Run, trespass
 from .._preflight.patches import kubectl
-from .._report.folder import RESULT, save_result, write_json
+from .._report.folder import RESULT, save_latest, save_result
 from .._report.saved import read_json
 from .._settings.table import Settings
 from .evidence import folder_of
@@ -106,5 +106,5 @@ def _save_evidence(follower: Follower, stays: bool) -> list[Finding]:
         return []
     latest = folder.with_name(RESULT)
     if not run.fleet_id and dig(read_json(latest), "run", "id") == run.id:
-        write_json(latest, document)  # its pass is no longer true
+        save_latest(latest.parent, document)  # its pass is no longer true
     return errors(document["findings"])
