@@ -29,7 +29,7 @@ from ansible_collections.gpuproof.core.plugins.module_utils._manifests import us
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests.golden_image import build_context
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests.run import Run
 from ansible_collections.gpuproof.core.plugins.module_utils._report.folder import RunFolder, save_latest, save_result
-from ansible_collections.gpuproof.core.plugins.module_utils._results import baseline, result, standing
+from ansible_collections.gpuproof.core.plugins.module_utils._results import baseline, boots, result, standing
 from ansible_collections.gpuproof.core.plugins.module_utils._results.judge import judge, missing_proof
 from ansible_collections.gpuproof.core.plugins.module_utils._results.sighting import Sighting
 from ansible_collections.gpuproof.core.plugins.module_utils._results.transcript import Transcript
@@ -40,5 +40,6 @@ from ansible_collections.gpuproof.core.plugins.module_utils._steps.baseline impo
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.cleanup import clean_up
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.collect import collect
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.edge import task_result
+from ansible_collections.gpuproof.core.plugins.module_utils._steps.evidence import Evidence
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.launch import launch, render
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.preflight import preflight

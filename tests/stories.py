@@ -82,13 +82,13 @@ def run(results, boots, /, since=0, with_history=True, **parts):
     folder = product.RunFolder(str(results), made)
     for boot in boots:
         folder.add_console_lines(boot.lines(made.id, since), boot.summary.boot)
-    folder.save_timeline([(boot.summary, boot.history if with_history else None) for boot in boots])
+    facts = folder.export([(boot.summary, boot.history if with_history else None) for boot in boots])
     findings = [item for boot in boots for item in product.judge(made, [boot.summary], made.thresholds_with({}))]
     fields = product.result.run_fields(made, {"metadata": {"creationTimestamp": _time(0)}})
     fields |= {"node": "gpu-1", "state": "finished", "folder": str(folder.path)}
     fields["ended"] = _time(sum(boot.summary.elapsed + 40 for boot in boots))
     fields["load_seconds"] = sum(boot.summary.load_seconds for boot in boots)
-    parts = {"run": fields, "gpus": product.result.gpus_of(last), **folder.export(HEADER), **parts}
+    parts = {"run": fields, "gpus": product.result.gpus_of(last), **facts, **parts}
     document = product.result.document("stress", findings, True, **parts)
     product.save_result(folder.path, document)
     return document

@@ -86,14 +86,16 @@ def _write_console(recorded, folder, hours):
 def _judge(folder):
     """What a collection does with the lines that it has."""
     run = product.Run(**json.loads((folder / "run.json").read_text()))
-    files, transcript = product.RunFolder(str(folder), run), product.Transcript(run.id)
-    for line in files.console_lines():
-        transcript.feed(line)
-    summaries = transcript.summaries()
-    findings = product.judge(run, summaries, run.thresholds_with({}))
-    proven = not product.missing_proof(run, summaries[-1], None, 0)
-    facts = {"gpus": product.result.gpus_of(summaries[-1]), **files.export(summaries[-1].csv_header)}
-    (folder / "result.json").write_text(json.dumps(product.result.document("stress", findings, proven, **facts)))
+    evidence = product.Evidence(run, product.parse({"results_dir": str(folder)}), [])
+    for line in evidence.folder.console_lines():
+        evidence.transcript.feed(line)
+    evidence.add([])
+    findings = product.judge(run, evidence.transcript.summaries(), evidence.limits)
+    gaps = product.missing_proof(run, evidence.summary, None, 0)
+    now = product.standing.Standing("finished", "load", findings=findings, gaps=gaps)
+    document = evidence.conclude(now, {}, product.boots.Boot(evidence.summary, None, {}, None))
+    product.save_result(evidence.folder.path, document)
+    product.save_latest(folder, document)
 
 
 if __name__ == "__main__":

@@ -219,7 +219,7 @@ def exported(tmp_path, header, rows):
     (folder.path / "console.log").unlink(missing_ok=True)
     records = (product.records.Record("id", "a", n, "sample", {"row": row}) for n, row in enumerate(rows))
     folder.add_console_lines(map(product.records.encode, records))
-    fact = folder.export(header)["nvidia_smi_csv"]
+    fact = folder.export([(product.Summary(csv_header=header), None)])["nvidia_smi_csv"]
     assert (folder.path / "nvidia-smi.csv").read_text() == fact
     return fact
 

@@ -7,7 +7,7 @@ from .._agent.summary import FINISHED, Summary
 from .._manifests.run import Run, recorded
 from .._report import traces
 from .._results.judge import judge, missing_proof
-from .._results.transcript import Transcript
+from .._results.transcript import Transcript, distinct_records
 from .._settings.table import Settings
 from .reading import Reading
 
@@ -34,7 +34,8 @@ def _boots(run_id: str, lines: list[str], settings: Settings) -> list[Reading]:
             own = [line for line in lines if any(record.start_id in starts for record in records.decode(line))]
             transcript = _transcript(run_id, own)
         readings.append(_judged(run_id, summaries, settings))
-        readings[-1].trace = traces.of_boot(boot, summaries[-1], transcript.history(), own, run_id)
+        said = (record for _, record in distinct_records(own, run_id, ("sample", "log")))
+        readings[-1].trace = traces.of_boot(boot, summaries[-1], transcript.history(), said)
     return readings or [Reading("gpuproof console", gaps=["it holds no whole summary"])]
 
 

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 from urllib.parse import quote
 
 from .._agent.history import History
+from .._agent.records import Record
 from .._agent.summary import Summary
 from .._agent.text import plain
 from .._data import Object, dig
@@ -45,15 +46,18 @@ class RunFolder:
         with _writing(self._console(boot)), self._console(boot).open("a", encoding="utf-8") as file:
             file.writelines(line + "\n" for line in lines)
 
-    def export(self, csv_header: str) -> Object:
-        """Write nvidia-smi.csv and journal.log from the console log, and return their ends as facts."""
+    def export(self, boots: list[tuple[Summary, History | None]]) -> Object:
+        """Write the CSV files, the journal and the timeline in one pass over the log, and return the facts.
+
+        `boots` has the newest summary and history of each boot, in order.
+        """
         rows: deque[str] = deque(maxlen=CSV_ROWS_IN_FACTS)
         lines: deque[str] = deque(maxlen=JOURNAL_LINES_IN_FACTS)
-        console = (line for boot in range(1, self._run.settings["restarts"] + 2) for line in self.console_lines(boot))
-        header = sheets.without_formulas(plain(csv_header, 2000)) + "\n" if csv_header else ""
-        with replacing(self.path / SAMPLES) as csv, replacing(self.path / JOURNAL) as journal:
-            csv.write(header)
-            for logged, record in distinct_records(console, self._run.id, ("sample", "log")):
+        header = sheets.without_formulas(plain(boots[0][0].csv_header, 2000))
+        header += "\n" * bool(header)
+
+        def written(boot: int, csv: TextIO, journal: TextIO) -> Iterator[Record]:
+            for logged, record in distinct_records(self.console_lines(boot), self._run.id, ("sample", "log")):
                 payload = record.payload
                 if record.kind == "sample":
                     rows.append(sheets.without_formulas(plain(str(payload.get("row")), 500)) + "\n")
@@ -61,18 +65,16 @@ class RunFolder:
                 else:
                     lines.append(plain(f"{logged} {payload.get('source')}: {payload.get('text')}", 400))
                     journal.write(lines[-1] + "\n")
-        return {"nvidia_smi_csv": header + "".join(rows), "journal": list(lines)}
+                yield record
 
-    def save_timeline(self, boots: list[tuple[Summary, History | None]]) -> None:
-        """`boots` has the newest summary and history of each boot, in order."""
-        found, rows = [], []
-        for position, (summary, history) in enumerate(boots, 1):
-            boot = max(position, traces.boot_of(summary))  # a boot that said nothing may have been left out
-            found.append(traces.of_boot(boot, summary, history, self.console_lines(boot), self._run.id))
-            rows += sheets.history_rows(boot, history)
-        save_timelines(self.path, [timeline.joined(found)])
-        if rows:
-            self.save_text("history.csv", "".join(f"{row}\n" for row in [sheets.HISTORY_HEADER, *rows]))
+        with replacing(self.path / SAMPLES) as csv, replacing(self.path / JOURNAL) as journal:
+            csv.write(header)
+            found = [traces.of_boot(boot, *said, written(boot, csv, journal)) for boot, said in enumerate(boots, 1)]
+        if any(summary.gpus for summary, _ in boots):
+            save_timelines(self.path, [timeline.joined(found)])
+        if means := [row for boot, (_, history) in enumerate(boots, 1) for row in sheets.history_rows(boot, history)]:
+            self.save_text("history.csv", "".join(f"{row}\n" for row in [sheets.HISTORY_HEADER, *means]))
+        return {"nvidia_smi_csv": header + "".join(rows), "journal": list(lines)}
 
     def save_text(self, name: str, text: str) -> None:
         _write_text(self.path / name, text)

@@ -8,9 +8,9 @@ from typing import Any, TypeGuard
 
 from .._agent import kernel, nvidia_smi
 from .._agent.history import COLUMNS, FIELDS, POINTS, History, readings
+from .._agent.records import Record
 from .._agent.summary import Summary
 from .._agent.text import plain
-from .._results.transcript import distinct_records
 from .timeline import FAULT, RESTART, Trace
 
 MOST_MARKS = 200
@@ -30,7 +30,7 @@ def boot_of(summary: Summary) -> int:
     return int(summary.boot) if _is_amount(summary.boot) else 1
 
 
-def of_boot(boot: int, summary: Summary, history: History | None, console: Iterable[str], run_id: str) -> Trace:
+def of_boot(boot: int, summary: Summary, history: History | None, records: Iterable[Record]) -> Trace:
     """Samples are finer and newer than the history, which in turn survives the log's rotation."""
     trace = Trace(summary.elapsed if _is_amount(summary.elapsed) else 0, plain(str(summary.unit), 20), boot)
     gpus = {kernel.pci_address(gpu.bus_id): int(gpu.index) for gpu in summary.gpus if _is_amount(gpu.index)}
@@ -38,7 +38,7 @@ def of_boot(boot: int, summary: Summary, history: History | None, console: Itera
         if fault.kind in _FAULTS and _is_amount(fault.at):
             gpu = gpus.get(fault.subjects[0]) if fault.subjects else None
             trace.mark(RESTART if fault.kind == "restarted" else FAULT, _label(fault.kind, fault.detail), gpu, fault.at)
-    _add_records(trace, summary, gpus, console, run_id)
+    _add_records(trace, summary, gpus, records)
     for gpu, column, began, samples, mean in history_means(history):
         assert history
         trace.add_mean(began, history.span, gpu, column, samples, mean)
@@ -57,19 +57,18 @@ def history_means(history: History | None) -> Iterator[tuple[int, str, float, fl
                     yield int(gpu), column, number * history.span, point[0], point[1]
 
 
-def _add_records(trace: Trace, summary: Summary, gpus: dict[str, int], console: Iterable[str], run_id: str) -> None:
+def _add_records(trace: Trace, summary: Summary, gpus: dict[str, int], records: Iterable[Record]) -> None:
     names = nvidia_smi.field_names(summary.csv_header.split(","))
-    if "pci.bus_id" not in names:
-        return
-    bus_column, columns = names.index("pci.bus_id"), [(names.index(name), name) for name in _SAMPLED if name in names]
+    bus_column = names.index("pci.bus_id") if "pci.bus_id" in names else 0
+    columns = [(names.index(name), name) for name in _SAMPLED if name in names]
     by_bus_id = {gpu.bus_id: int(gpu.index) for gpu in summary.gpus if _is_amount(gpu.index)}
     now = None
-    wanted = (line for line in console if " sample {" in line or "Xid" in line)
-    for _, record in distinct_records(wanted, run_id, ("sample", "log")):
+    for record in records:
         payload = record.payload
         if record.kind == "log":
             # The summary dates only the first Xid of each code. A later one is as old as the sample before it.
-            event = kernel.read_event(str(payload.get("text"))) if payload.get("source") == "kernel" else None
+            text = str(payload.get("text"))
+            event = kernel.read_event(text) if payload.get("source") == "kernel" and "Xid" in text else None
             if event and now is not None:
                 _mark_again(trace, _label(event.kind, event.detail), gpus.get(event.address), now)
             continue

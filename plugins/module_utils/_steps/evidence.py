@@ -64,8 +64,6 @@ class Evidence:
                 self._baseline, run.settings, gpus, self.limits.min_baseline_percent
             )
             findings += shortfalls
-        if timeline := self._timeline():
-            self.folder.save_timeline(timeline)
         began = self.transcript.agent_began()
         over = summary and summary.final and not now.restart_due
         return result.document(
@@ -84,14 +82,13 @@ class Evidence:
             timings=every[0].timings,
             boots=boots.rows(every) if run.settings["restarts"] else [],
             baseline=compared,
-            **self.folder.export(every[0].summary.csv_header),
+            **self.folder.export([(boot.summary, self._history(number)) for number, boot in enumerate(every, 1)]),
         )
 
-    def _timeline(self) -> list[tuple[Summary, History | None]]:
-        timeline = []
-        for number, boot in enumerate(self.earlier, 1):
+    def _history(self, boot: int) -> History | None:
+        transcript = self.transcript
+        if boot != self.boot:
             transcript = Transcript(self.run.id)
-            for line in self.folder.console_lines(number):  # none, if another machine followed that boot
+            for line in self.folder.console_lines(boot):  # none, if another machine followed that boot
                 transcript.feed(line)
-            timeline.append((boot.summary, transcript.history()))
-        return timeline + ([(self.summary, self.transcript.history())] if self.summary else [])
+        return transcript.history()
