@@ -16,6 +16,9 @@ build_ignore:
   - "*.tar.gz"
   - "*__pycache__"
   - ansible.cfg
+  - bundle  # docs/air-gapped.md
+  - context  # ansible-builder writes it
+  - gpuproof-env
   - gpuproof-image
   - gpuproof-results
   - Makefile

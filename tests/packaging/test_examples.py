@@ -1,0 +1,46 @@
+"""Every module's EXAMPLES, run as they are written. They run for real, so their paths must be relative."""
+
+import ast
+import re
+
+import pytest
+import yaml
+
+from tests.helpers import ROOT, sample
+
+MODULES = sorted(path.stem for path in (ROOT / "plugins/modules").glob("[!_]*.py"))
+
+
+def examples(module):
+    tree = ast.parse((ROOT / f"plugins/modules/{module}.py").read_text())
+    (text,) = (
+        node.value.value for node in tree.body if isinstance(node, ast.Assign) and node.targets[0].id == "EXAMPLES"
+    )
+    return yaml.safe_load(text)
+
+
+def a_run(user):
+    assert user.launch(duration=2)["created"]
+
+
+def saved_logs(user):
+    (user.folder / "gpu-burn.log").write_text(sample("gpu-burn/h100-ok.log"))
+    (user.folder / "dmesg.txt").write_text("[    3.101000] NVRM: loading NVIDIA UNIX x86_64 Kernel Module  580.95.05\n")
+
+
+# What an example takes for granted: something in the lab, or what other modules' examples register.
+NEEDS = {"gpu_analyze": saved_logs, "gpu_cleanup": a_run, "gpu_collect": a_run}
+FOLLOWS = {"gpu_report": ["gpu_settings", "gpu_preflight"]}
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_the_examples_run(user, module):
+    assert any(f"gpuproof.core.{module}" in task for task in examples(module))
+    if module in NEEDS:
+        NEEDS[module](user)
+    tasks = [task for name in (*FOLLOWS.get(module, []), module) for task in examples(name)]
+
+    played = user.play_tasks(tasks)
+
+    assert played.status == 0
+    assert re.search(rf"ok={len(tasks)} .* failed=0 +skipped=0 +rescued=0 +ignored=0", played.output)
