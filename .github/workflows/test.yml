@@ -23,6 +23,8 @@ jobs:
       matrix:
         target: [test, sanity]
         python: ["3.11", "3.13"]  # uv.lock gives them the oldest and the newest line of ansible-core
+        exclude:
+          - {target: sanity, python: "3.13"}  # tests/sanity/ignore.txt is exact, and for one line
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
