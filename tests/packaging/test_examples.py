@@ -1,4 +1,4 @@
-"""Every module's EXAMPLES, run as they are written. They run for real, so their paths must be relative."""
+"""Every module's EXAMPLES, run as they are written. They run for real, so give them relative paths."""
 
 import ast
 import re
@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from tests.helpers import ROOT, sample
+from tests.integration.test_hosts import Host
 
 MODULES = sorted(path.stem for path in (ROOT / "plugins/modules").glob("[!_]*.py"))
 
@@ -28,8 +29,9 @@ def saved_logs(user):
     (user.folder / "dmesg.txt").write_text("[    3.101000] NVRM: loading NVIDIA UNIX x86_64 Kernel Module  580.95.05\n")
 
 
-# What an example takes for granted: something in the lab, or what other modules' examples register.
+# What an example takes for granted: something in the lab, a host with a GPU, or what other examples register.
 NEEDS = {"gpu_analyze": saved_logs, "gpu_cleanup": a_run, "gpu_collect": a_run}
+ON_A_HOST = {"gpu_host", "gpu_host_agent"}
 FOLLOWS = {"gpu_report": ["gpu_settings", "gpu_preflight"]}
 
 
@@ -40,7 +42,7 @@ def test_the_examples_run(user, module):
         NEEDS[module](user)
     tasks = [task for name in (*FOLLOWS.get(module, []), module) for task in examples(name)]
 
-    played = user.play_tasks(tasks)
+    played = user.play_tasks(tasks, vars=Host(user, "host").variables if module in ON_A_HOST else {})
 
     assert played.status == 0
     assert re.search(rf"ok={len(tasks)} .* failed=0 +skipped=0 +rescued=0 +ignored=0", played.output)
