@@ -1,12 +1,15 @@
 PYTHON ?= python3
 SCENARIO ?= base
+OLDEST_PYTHON ?= python3.11
+NEWEST_PYTHON ?= python3.13
+TESTS ?= --numprocesses 4 --dist worksteal
 
 BIN := $(CURDIR)/.venv/bin
 UV := .cache/uv/bin/uv
 LAB := $(BIN)/python -m tests.lab --scenario $(SCENARIO)
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo lab test lint pytest molecule test-vm test-setup bench generate lock
+.PHONY: setup demo lab test lint pytest molecule test-vm test-setup test-oldest test-newest sanity bench generate lock
 
 setup: .venv/.runtime  ## Create .venv, from which the playbooks run against a real cluster
 
@@ -36,6 +39,19 @@ test-vm: .venv/.dev  ## Boot the rendered user data in a real VM; see docs/contr
 
 test-setup: .venv/.dev  ## Really run the guest's set-up in chroots, as root, and bake an image
 	pytest -m setup tests/setup
+
+test-oldest: | $(UV)  ## pytest on the oldest supported Python and ansible-core; TESTS narrows it
+	UV_PROJECT_ENVIRONMENT=.cache/oldest $(UV) sync --frozen --python $(OLDEST_PYTHON)
+	$(UV) pip install --python .cache/oldest ansible-core==2.19.0 kubernetes==28.1.0
+	.cache/oldest/bin/pytest $(TESTS)
+
+test-newest: | $(UV)  ## The same on the newest ansible-core that PyPI has
+	UV_PROJECT_ENVIRONMENT=.cache/newest $(UV) sync --frozen --python $(NEWEST_PYTHON)
+	$(UV) pip install --python .cache/newest -P ansible -P ansible-core -P kubernetes ansible kubernetes
+	.cache/newest/bin/pytest $(TESTS)
+
+sanity: .venv/.dev  ## All of ansible-test sanity, on the built collection; needs the internet
+	$(BIN)/python -m tests.packaging.sanity
 
 bench: .venv/.dev  ## Measure the figures of docs/performance.md
 	PYTHONPATH=playbooks/collections $(BIN)/python -m tests.benchmarks

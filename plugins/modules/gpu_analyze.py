@@ -9,7 +9,7 @@ module: gpu_analyze
 short_description: Judge log files that you already have
 version_added: 0.1.0
 author:
-  - The gpuproof maintainers
+  - The gpuproof maintainers (!UNKNOWN)
 description:
   - Reads saved output of gpu-burn, hashcat, nvidia-smi, dmesg, journalctl and kubectl, which it tells apart by content.
     Needs no cluster, and fails unless the verdict is a pass.
@@ -28,7 +28,7 @@ attributes:
 EXAMPLES = r"""
 - name: Judge a burn-in that was run by hand
   gpuproof.core.gpu_analyze:
-    logs: [/var/tmp/gpu-burn.log, /var/tmp/dmesg.txt]
+    logs: [gpu-burn.log, dmesg.txt]
 """
 
 RETURN = r"""

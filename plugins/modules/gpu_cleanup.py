@@ -9,7 +9,7 @@ module: gpu_cleanup
 short_description: Save the evidence of runs, then remove them
 version_added: 0.1.0
 author:
-  - The gpuproof maintainers
+  - The gpuproof maintainers (!UNKNOWN)
 description:
   - Removes the run called O(name), the fleet O(fleet_id), or with O(all=true) every run and fleet of yours in the
     namespace, and waits until the pods are gone. Each run's evidence is saved in O(results_dir) first.

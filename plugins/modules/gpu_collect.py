@@ -9,7 +9,7 @@ module: gpu_collect
 short_description: Follow a run, save its evidence and judge it
 version_added: 0.1.0
 author:
-  - The gpuproof maintainers
+  - The gpuproof maintainers (!UNKNOWN)
 description:
   - Reads a run's records from its VM's serial console log, with live progress, and fails unless the verdict is a pass.
   - An endless run is followed until it has had O(observe) seconds of load and its work counters have been seen to rise.

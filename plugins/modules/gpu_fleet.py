@@ -9,7 +9,7 @@ module: gpu_fleet
 short_description: Test many GPU nodes, and compare them
 version_added: 0.1.0
 author:
-  - The gpuproof maintainers
+  - The gpuproof maintainers (!UNKNOWN)
 description:
   - Checks each node, runs VMs or pods on those that can take them, follows them with live progress, and removes them.
     Fails unless every node passes.

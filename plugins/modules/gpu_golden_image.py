@@ -9,7 +9,7 @@ module: gpu_golden_image
 short_description: Write the build context of a golden image
 version_added: 0.1.0
 author:
-  - The gpuproof maintainers
+  - The gpuproof maintainers (!UNKNOWN)
 description:
   - Writes a Containerfile that boots a stock disk once, without a GPU, has gpuproof's own set-up install the driver and
     the load tool, and packs the disk as a container disk. Builds nothing itself, and needs no cluster.
@@ -26,7 +26,7 @@ attributes:
 EXAMPLES = r"""
 - name: Prepare a Debian 13 image with the 580 driver and gpu-burn
   gpuproof.core.gpu_golden_image:
-    build_dir: /var/tmp/gpu-guest
+    build_dir: gpu-guest
     driver_version: "580"
 """
 

@@ -9,7 +9,7 @@ module: gpu_host
 short_description: Keep a host's GPUs under load, and judge them
 version_added: 0.1.0
 author:
-  - The gpuproof maintainers
+  - The gpuproof maintainers (!UNKNOWN)
 description:
   - Runs the agent on the task's host from a temporary folder, with live progress, and fails unless the verdict is a
     pass. It installs nothing and never reboots. GPUs that other processes are using are not loaded.

@@ -9,7 +9,7 @@ module: gpu_host_agent
 short_description: Start, read and stop the agent on a host
 version_added: 0.1.0
 author:
-  - The gpuproof maintainers
+  - The gpuproof maintainers (!UNKNOWN)
 description:
   - The part of M(gpuproof.core.gpu_host) that runs on the host, and not meant for other use.
 requirements:

@@ -9,7 +9,7 @@ module: gpu_preflight
 short_description: Check that a cluster can run a GPU VM
 version_added: 0.1.0
 author:
-  - The gpuproof maintainers
+  - The gpuproof maintainers (!UNKNOWN)
 description:
   - Checks KubeVirt, the GPU resource, the GPU Operator if there is one, the nodes and the namespace, for the VM that
     M(gpuproof.core.kubevirt_gpu_vm) would create with the same options. Changes nothing.

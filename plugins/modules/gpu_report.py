@@ -9,7 +9,7 @@ module: gpu_report
 short_description: Report the result of the gpu_compute role
 version_added: 0.1.0
 author:
-  - The gpuproof maintainers
+  - The gpuproof maintainers (!UNKNOWN)
 description:
   - A step of the gpu_compute role, and not meant for other use.
   - Writes C(result.json), sets the fact and the statistic C(gpu_compute_result), and prints the summary.

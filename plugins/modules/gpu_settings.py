@@ -9,7 +9,7 @@ module: gpu_settings
 short_description: Check the variables of the gpu_compute role
 version_added: 0.1.0
 author:
-  - The gpuproof maintainers
+  - The gpuproof maintainers (!UNKNOWN)
 description:
   - A step of the gpu_compute role, and not meant for other use.
   - Replaces the previous C(result.json) with an inconclusive one, then checks the C(gpu_*) variables.

@@ -9,7 +9,7 @@ module: kubevirt_gpu_vm
 short_description: Launch or remove a KubeVirt VM that keeps its GPUs under load
 version_added: 0.1.0
 author:
-  - The gpuproof maintainers
+  - The gpuproof maintainers (!UNKNOWN)
 description:
   - Creates a VirtualMachine and its cloud-init Secret, which carries the agent that runs the load. Does not wait for
     the VM; M(gpuproof.core.gpu_collect) does.

@@ -10,10 +10,10 @@ from .._findings.model import Finding, errors, finding, ordered, softened
 from .._findings.wording import in_terms_of
 from .._manifests import run as runs
 from .._manifests.vm import virtual_machine
-from .._settings.table import Settings
+from .._settings.table import CONTAINER, Settings
 from . import choice, combinations, containers, devices, gpu_operator, kubevirt, mdevs, namespace, placement, storage
 from .demand import Demand, demand_of
-from .devices import CONTAINER, PASSTHROUGH, VGPU, Device
+from .devices import PASSTHROUGH, VGPU, Device
 from .snapshot import Node, Snapshot
 
 # These say that there is no device. A finding that says why takes their place.
@@ -98,7 +98,7 @@ def _with_causes(
     findings: list[Finding],
 ) -> list[Finding]:
     """Add what is wrong with whatever provides the devices, and drop the symptoms that it explains."""
-    on_offer = [device] if device and device.nodes and device.kind != devices.CONTAINER else []
+    on_offer = [device] if device and device.nodes and device.kind != CONTAINER else []
     on_offer = on_offer or [other for other in known if other.kind == settings.mode]
     offering = {node.name for other in on_offer for node in other.nodes}
     chosen_nodes = offering & {node.name for node in selected}

@@ -5,9 +5,9 @@ from __future__ import annotations
 import difflib
 
 from .._findings.model import Finding, finding
-from .._settings.table import Settings
+from .._settings.table import CONTAINER, Settings
 from . import allow_list, devices
-from .devices import CONTAINER, NOT_A_GPU, PASSTHROUGH, VGPU, Device
+from .devices import NOT_A_GPU, PASSTHROUGH, VGPU, Device
 from .snapshot import Node, Snapshot
 
 _KIND_NAMES = {PASSTHROUGH: "a whole card", VGPU: "a vGPU", CONTAINER: "for containers", NOT_A_GPU: "not a GPU"}

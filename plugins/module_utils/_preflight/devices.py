@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from .._data import Object
-from .._settings.table import CONTAINER as CONTAINER
+from .._settings.table import CONTAINER
 from .snapshot import Node, Snapshot
 
 PASSTHROUGH = "passthrough"

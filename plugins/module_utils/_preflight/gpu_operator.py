@@ -5,8 +5,9 @@ from __future__ import annotations
 from .._data import Object, condition, dig, explanation, name_of
 from .._findings import container_signatures, signatures
 from .._findings.model import Finding, errors, finding, softened
+from .._settings.table import CONTAINER
 from . import devices, operands, patches
-from .devices import CONTAINER, VGPU, WORKLOAD
+from .devices import VGPU, WORKLOAD
 from .snapshot import Node, Snapshot
 
 _DRIVER = "nvidia.com/gpu.deploy.driver"

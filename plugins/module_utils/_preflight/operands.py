@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from .._data import Object, condition, container_statuses, dig, explanation
-from .devices import CONTAINER, PASSTHROUGH, VGPU
+from .._settings.table import CONTAINER
+from .devices import PASSTHROUGH, VGPU
 
 VGPU_STATE = "nvidia.com/vgpu.config.state"
 # For each mode, in the order in which they depend on each other, with their ClusterPolicy sections.

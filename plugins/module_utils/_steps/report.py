@@ -66,7 +66,8 @@ def join(kind: str, steps: Mapping[str, Object], check_mode: bool) -> Object:
         summary = f"This is the verdict of a run that had already finished, at {run['ended']}."
         findings.append(finding("run-finished-earlier", f"vm/{run['namespace']}/{run['name']}", summary))
     proven = dig(steps, DECIDING_STEP[kind], "verdict") == PASS and not check_mode
-    parts = {key: collected[key] for key in _PARTS if key in collected}
+    # Only a whole result has these parts. The preflight module's own `nodes` are mere names.
+    parts = {key: collected[key] for key in _PARTS if "schema" in collected}
     kind = "fleet" if collected.get("kind") == "fleet" or (kind == "stress" and settings.get("fleet_id")) else kind
     return result.document(kind, findings, proven, run=run, inventory=preflight.get("inventory", []), **parts)
 
