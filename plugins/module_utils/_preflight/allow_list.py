@@ -44,30 +44,46 @@ def not_permitted(snapshot: Snapshot, device: Device, meant: Device | None) -> F
     return finding("device-not-permitted", device.name, summary, evidence, _how_to_permit(target, device))
 
 
-def _how_to_permit(target: patches.Target, device: Device) -> str:
+def permission(target: patches.Target, device: Device) -> patches.Edit:
+    """The edit that permits a device. It replaces an entry that is disabled, or that leaves no room for another."""
     list_name, key = (MDEV_LIST, "mdevNameSelector") if device.kind == VGPU else (PCI_LIST, target.pci_selector)
     path = (*target.parent, "permittedHostDevices", list_name)
     entries: list[Object] = dig(target.item, *path, default=[])
     disabled = next((e for e in entries if e["resourceName"] == device.name and e.get("disabled")), None)
     if disabled:
-        command = patches.replace_entry(target.resource, target.item, path, disabled, {**disabled, "disabled": False})
-        return f"Its entry in {target.title} is disabled. Enable it:\n{command}"
+        return patches.Edit(path, {**disabled, "disabled": False}, in_list=True, replaces=disabled)
 
-    selector = device.name.rpartition("/")[2].replace("_", " ") if device.kind == VGPU else _pci_selector(device)
-    note = ""
+    selector = _selector(device)
     if selector is None:
         taken = {entry.get(key, "").upper() for entry in entries}
         selector = next(s for s in (f"10DE:{number:04X}" for number in range(0xFFFF, 0, -1)) if s not in taken)
-        note = (
-            f" ({selector} stands for the id that lspci -nn shows; KubeVirt does not match it for an external provider)"
-        )
     # KubeVirt advertises only what it lists, so a device that is offered and not listed has another provider.
     entry = {key: selector, "resourceName": device.name, "externalResourceProvider": True}
     same = next((e for e in entries if e.get(key, "").upper() == selector.upper()), None)
-    if same and target.is_hyperconverged:  # which allows one entry for each selector
-        command = patches.replace_entry(target.resource, target.item, path, same, entry)
-        return f"{target.title.replace('the', 'The')} lists this card as {same['resourceName']}. Rename it:\n{command}"
-    return f"Add it to {target.title}{note}:\n{patches.append(target.resource, target.item, path, entry)}"
+    # HyperConverged allows one entry for each selector.
+    return patches.Edit(path, entry, in_list=True, replaces=same if target.is_hyperconverged else None)
+
+
+def selector_note(target: patches.Target, device: Device, edit: patches.Edit) -> str:
+    if _selector(device):
+        return ""
+    selector = edit.value[target.pci_selector]
+    return f" ({selector} stands for the id that lspci -nn shows; KubeVirt does not match it for an external provider)"
+
+
+def _how_to_permit(target: patches.Target, device: Device) -> str:
+    edit = permission(target, device)
+    command = edit.command(target)
+    if not edit.replaces:
+        return f"Add it to {target.title}{selector_note(target, device, edit)}:\n{command}"
+    listed_as = edit.replaces["resourceName"]
+    if listed_as == device.name and edit.replaces.get("disabled"):
+        return f"Its entry in {target.title} is disabled. Enable it:\n{command}"
+    return f"{target.title.replace('the', 'The')} lists this card as {listed_as}. Rename it:\n{command}"
+
+
+def _selector(device: Device) -> str | None:
+    return device.name.rpartition("/")[2].replace("_", " ") if device.kind == VGPU else _pci_selector(device)
 
 
 def _pci_selector(device: Device) -> str | None:

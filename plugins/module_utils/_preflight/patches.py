@@ -1,4 +1,4 @@
-"""kubectl commands that change the object which the user must really edit, and keep what it holds."""
+"""Changes to the object that must really be edited, which keep what it holds: as data, and as kubectl commands."""
 
 from __future__ import annotations
 
@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 
 from .._data import Object, dig, labels_of, name_of
 from .snapshot import Snapshot
+
+MDEV_GATE = "DisableMDEVConfiguration"
+_HCO_MDEV_GATE = "disableMDevConfiguration"
 
 
 class Target(NamedTuple):
@@ -27,6 +30,27 @@ class Target(NamedTuple):
         return "the HyperConverged resource" if self.is_hyperconverged else "the KubeVirt resource"
 
 
+class Edit(NamedTuple):
+    """A new value for a field, or a new entry for a list."""
+
+    path: tuple[str, ...]
+    value: Any
+    in_list: bool = False
+    replaces: Any = None  # the entry that gives way
+
+    def command(self, where: Target) -> str:
+        if self.replaces:
+            return replace_entry(where.resource, where.item, self.path, self.replaces, self.value)
+        return (append if self.in_list else set_field)(where.resource, where.item, self.path, self.value)
+
+    def merge_patch(self, item: Object) -> Object:
+        """This holds a list whole, so it is safe only together with the item's resourceVersion."""
+        if not self.in_list:
+            return nested(self.path, self.value)
+        kept = [entry for entry in dig(item, *self.path, default=[]) if entry != self.replaces]
+        return nested(self.path, [*kept, self.value])
+
+
 def target(snapshot: Snapshot) -> Target:
     """HyperConverged overwrites direct edits of the KubeVirt resource that it manages."""
     hco = snapshot.hyperconverged
@@ -42,10 +66,26 @@ def target(snapshot: Snapshot) -> Target:
     return Target(f"hyperconvergeds.{version}.hco.kubevirt.io", hco, parent, "pciDeviceSelector")
 
 
+def mdev_handling_off(snapshot: Snapshot) -> Edit:
+    """Each layout and version has its own switch."""
+    where = target(snapshot)
+    if where.item.get("apiVersion") == "hco.kubevirt.io/v1":
+        path = ("spec", "featureGates")
+        old = next((gate for gate in dig(where.item, *path, default=[]) if gate["name"] == _HCO_MDEV_GATE), None)
+        return Edit(path, {"name": _HCO_MDEV_GATE, "state": "Enabled"}, in_list=True, replaces=old)
+    if where.is_hyperconverged:
+        return Edit(("spec", "featureGates", _HCO_MDEV_GATE), True)
+    if (snapshot.kubevirt_version or (1, 8)) >= (1, 8):
+        return Edit((*where.parent, "mediatedDevicesConfiguration", "enabled"), False)
+    return Edit((*where.parent, "developerConfiguration", "featureGates"), MDEV_GATE, in_list=True)
+
+
+def nested(path: tuple[str, ...], value: Any) -> Object:
+    return {path[0]: nested(path[1:], value) if path[1:] else value}
+
+
 def set_field(resource: str, item: Object, path: tuple[str, ...], value: Any) -> str:
-    for key in reversed(path):
-        value = {key: value}
-    return _command(resource, item, "merge", value)
+    return _command(resource, item, "merge", nested(path, value))
 
 
 def append(resource: str, item: Object, path: tuple[str, ...], *values: Any) -> str:
