@@ -1,0 +1,9 @@
+---
+- name: Make the cluster ready for GPU VMs or containers
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Run the gpu_setup role
+      ansible.builtin.import_role:
+        name: gpuproof.core.gpu_setup
+        rolespec_validate: false  # the role checks its variables itself, after withdrawing the last result

@@ -1,0 +1,122 @@
+"""What kubernetes.core's Helm modules need on the controller: the program, a login, the chart and the values."""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+import re
+import shutil
+import subprocess
+import tarfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ansible.module_utils.common.yaml import yaml_load, yaml_load_all
+
+from .._data import Object
+from .._findings.model import Stop, finding
+from .._setup.release import Chart
+from . import connection
+
+OLDEST, FIRST_UNSUPPORTED = (3, 10), (4, 0)
+# Each of these would outrank the kubeconfig that Helm is given.
+_OVERRIDES = ("APISERVER", "ASGROUPS", "ASUSER", "CAFILE", "CONTEXT", "INSECURE_SKIP_TLS_VERIFY", "TOKEN")
+
+
+class Workspace:
+    """A private folder. Secrets pass to Helm in its files, and not in any task's options or result."""
+
+    def __init__(self, folder: str) -> None:
+        self.program, self.kubeconfig, self.values, self.charts = (
+            Path(folder, name) for name in ("helm", "kubeconfig", "values.json", "charts")
+        )
+
+    @property
+    def environment(self) -> dict[str, str]:
+        files = dict.fromkeys(("KUBECONFIG", "K8S_AUTH_KUBECONFIG"), str(self.kubeconfig))
+        return {**files, **{f"HELM_KUBE{name}": "" for name in _OVERRIDES}}
+
+    @property
+    def chart_path(self) -> Path:
+        return self.charts / "chart"
+
+    def link_program(self, name: str) -> None:
+        """Linked, like a local chart, because the modules do not quote paths."""
+        path = shutil.which(os.path.expanduser(name))
+        if not path:
+            raise Stop(finding("helm-missing", "controller", evidence=[f"there is no program {name}"]))
+        try:
+            done = subprocess.run([path, "version"], capture_output=True, text=True, timeout=60, check=False)
+            said = done.stdout or done.stderr
+        except (OSError, subprocess.TimeoutExpired) as error:
+            said = str(error)
+        version = re.search(r'Version:"v(\d+)\.(\d+)', said)
+        if not version or not OLDEST <= (int(version[1]), int(version[2])) < FIRST_UNSUPPORTED:
+            raise Stop(finding("helm-unsupported", "controller", evidence=[f"{path}: {said}"]))
+        self.program.symlink_to(Path(path).absolute())
+
+    def link_chart(self, name: str) -> None:
+        path = Path(name).expanduser().absolute()
+        if not path.exists():
+            raise Stop(finding("chart-unusable", "controller", f"There is no chart at {path}."))
+        self.chart_path.symlink_to(path)
+
+    def adopt_download(self) -> None:
+        """helm pull names the file after the chart's version."""
+        for download in self.charts.glob("*.tgz"):
+            download.rename(self.chart_path)
+
+    def chart(self) -> Chart:
+        if self.chart_path.is_dir():
+            text = (self.chart_path / "Chart.yaml").read_bytes()
+        else:
+            with tarfile.open(self.chart_path) as archive:
+                member = next(item for item in archive if item.name.split("/")[1:] == ["Chart.yaml"])
+                text = archive.extractfile(member).read()  # type: ignore[union-attr]  # Helm has just read it
+        described = yaml_load(text)
+        return Chart(described["name"], str(described["version"]))
+
+    def write_values(self, values: Object) -> None:
+        # As JSON, because Python's YAML and Helm's disagree on what text such as y means.
+        self.values.write_text(json.dumps(values, default=str), encoding="utf-8")
+
+    def write_login(self, params: Mapping[str, Any]) -> None:
+        """Helm looks for a cluster by other rules than kubernetes.core, and must change the one that was checked."""
+        client = connection.connect(connection.auth_options(params)).configuration
+        header = next((entry["value"] for entry in client.auth_settings().values()), None) or ""
+        server = {
+            "server": client.host,
+            "insecure-skip-tls-verify": not client.verify_ssl,
+            "certificate-authority-data": client.verify_ssl and _data(client.ssl_ca_cert),
+            "tls-server-name": getattr(client, "tls_server_name", None),
+            "proxy-url": client.proxy,
+        }
+        user = {
+            "token": header.partition(" ")[2],
+            "client-certificate-data": _data(client.cert_file),
+            "client-key-data": _data(client.key_file),
+        }
+        name = os.environ.get("K8S_AUTH_CONTEXT") or "gpuproof"  # the modules ask for that context
+        config = {
+            "current-context": name,
+            "contexts": [{"name": name, "context": {"cluster": name, "user": name}}],
+            "clusters": [{"name": name, "cluster": {key: value for key, value in server.items() if value}}],
+            "users": [{"name": name, "user": {key: value for key, value in user.items() if value}}],
+        }
+        self.kubeconfig.touch(mode=0o600)
+        self.kubeconfig.write_text(json.dumps(config), encoding="utf-8")
+
+
+def is_local(chart: str) -> bool:
+    return not chart.startswith("oci://") and ("/" in chart or chart.startswith(".") or chart.endswith(".tgz"))
+
+
+def objects_of(manifest: str) -> list[Object]:
+    objects: list[Object] = json.loads(json.dumps(list(filter(None, yaml_load_all(manifest))), default=str))
+    return objects
+
+
+def _data(path: str | None) -> str | None:
+    return base64.b64encode(Path(path).read_bytes()).decode() if path else None

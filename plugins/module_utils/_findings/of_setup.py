@@ -1,0 +1,46 @@
+"""Findings about setting a cluster up."""
+
+from __future__ import annotations
+
+from .entry import FAIL, INCONCLUSIVE, INFO, SETUP, WARNING, Entry
+
+ENTRIES = [
+    Entry("helm-missing", INCONCLUSIVE, SETUP,
+          "Helm is not installed on the controller.",
+          "Install Helm 3, and put it on PATH or name it in gpu_helm."),
+    Entry("helm-unsupported", INCONCLUSIVE, SETUP,
+          "This Helm is not 3.10 or a later Helm 3. kubernetes.core 6.2 passes options that Helm 4 has dropped.",
+          "Install Helm 3 beside it, and name that in gpu_helm."),
+    Entry("chart-unusable", INCONCLUSIVE, SETUP,
+          "The GPU Operator's chart cannot be fetched or rendered, or is not the one that is wanted.",
+          "Check gpu_operator_chart, gpu_operator_repository, gpu_operator_version and gpu_operator_values. Without "
+          "internet access, name a mirror or a local copy of the chart."),
+    Entry("release-unsettled", INCONCLUSIVE, SETUP,
+          "The last Helm operation on the GPU Operator's release failed, or has not ended.",
+          "If nobody is working on the release, roll it back with Helm, or uninstall one that never worked."),
+    Entry("gpus-in-use", INCONCLUSIVE, SETUP,
+          "The set-up would change the mode, the vGPUs or the driver of a node whose GPUs are in use. Nothing was "
+          "changed.",
+          "Stop the workloads that the finding names, or leave that node as it is."),
+    Entry("gpu-holders-unknown", INCONCLUSIVE, SETUP,
+          "You may not see who uses the GPUs of the nodes that would change. Nothing was changed.",
+          "Run the set-up as someone who may list the pods of all namespaces."),
+    Entry("helm-failed", FAIL, SETUP,
+          "Helm could not read, install or upgrade the GPU Operator's release.",
+          "Remove the cause that Helm gives, and run the set-up again."),
+    Entry("setup-timed-out", INCONCLUSIVE, SETUP,
+          "The cluster was not ready within gpu_setup_timeout. What was changed stays.",
+          "Remove the cause, if another finding gives one, and run the set-up again to go on waiting."),
+    Entry("operator-left-alone", WARNING, SETUP,
+          "OLM, or something else that is not the named Helm release, manages the GPU Operator. Only the nodes' "
+          "labels and KubeVirt's configuration are set.",
+          "Change the Operator where it is managed."),
+    Entry("other-nodes-change", WARNING, SETUP,
+          "The Operator's configuration also changes idle GPU nodes that gpu_nodes does not name.",
+          "To keep a node's mode, set its nvidia.com/gpu.workload.config label. To keep the Operator off it, set "
+          "nvidia.com/gpu.deploy.operands=false."),
+    Entry("allow-list-absent", INFO, SETUP,
+          "KubeVirt has no permittedHostDevices, and so permits every device. None is made, because it would forbid "
+          "all that it does not list.",
+          "Nothing. To have a list, create an empty one and run the set-up again."),
+]  # fmt: skip

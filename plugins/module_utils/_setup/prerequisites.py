@@ -1,0 +1,91 @@
+"""What must hold before anything is changed, or the set-up could not end well."""
+
+from __future__ import annotations
+
+from .._data import Object, dig, name_of
+from .._findings.model import Finding, Stop, finding
+from .._preflight import devices, operands, patches
+from .._preflight.devices import CONTAINER, VGPU
+from .._preflight.snapshot import Snapshot
+from .._settings.check import invalid
+from .._settings.table import Settings
+from . import nodes, permits
+
+_FOR_VGPU = ("vgpu_manager_image", "vgpu_manager_pull_secret", "vgpu_config")
+# Without the others nothing can work. A host can bind its cards itself, and KubeVirt can advertise them.
+_OPTIONAL = ("vfioManager", "vgpuDeviceManager", "sandboxDevicePlugin")
+
+
+def check_settings(settings: Settings) -> None:
+    if settings.mode not in nodes.WORKLOAD_OF:
+        raise Stop(invalid("gpu_mode", "A cluster is set up for gpu_mode container, passthrough or vgpu."))
+    stray = [f"gpu_{name}" for name in _FOR_VGPU if getattr(settings, name) and settings.mode != VGPU]
+    problems = [invalid(name, f"{name} needs gpu_mode=vgpu.") for name in stray]
+    if settings.vgpu_config and not settings.nodes:
+        problems.append(invalid("gpu_vgpu_config", "gpu_vgpu_config is for the nodes in gpu_nodes, which is empty."))
+    if settings.vgpu_manager_image and settings.host_driver:
+        summary = "gpu_host_driver says that the nodes have the vGPU Manager, and gpu_vgpu_manager_image installs one."
+        problems.append(invalid("gpu_host_driver", summary))
+    if problems:
+        raise Stop(*problems)
+
+
+def check(then: Snapshot, settings: Settings, through_helm: bool) -> list[Finding]:
+    """`then` is the cluster as the set-up would leave it."""
+    if settings.mode != CONTAINER and not then.kubevirts:
+        return [finding("kubevirt-missing", "cluster", evidence=["no namespace has a KubeVirt resource"])]
+    if not then.policy:
+        fix = "Create one where the Operator is managed, and run the set-up again."
+        return [finding("operator-misconfigured", "gpu-operator", "The GPU Operator has no ClusterPolicy.", fix=fix)]
+    findings = _nodes(then, then.policy, settings) + _switches(then.policy, settings, through_helm)
+    return findings + (permits.sparing_vgpus(then).findings if settings.mode == VGPU else [])
+
+
+def _nodes(then: Snapshot, policy: Object, settings: Settings) -> list[Finding]:
+    sandbox = policy["spec"].get("sandboxWorkloads", {})
+    labelled = any(devices.labelled_mode(node, sandbox) == settings.mode for node in then.nodes or [])
+    if not labelled and settings.mode != CONTAINER:
+        found = ", ".join(node.name for node in then.nodes or [] if devices.has_gpu(node))
+        hint = f" These have GPUs: {found}" if found else ""
+        return [invalid("gpu_nodes", f"No node is labelled for {settings.mode}, and gpu_nodes names none.{hint}")]
+    return [
+        finding(
+            "operand-missing",
+            node.subject,
+            f"The label {nodes.OPERANDS}=false keeps the GPU Operator off {node.name}.",
+            fix="Take the node out of gpu_nodes or, once its GPUs are idle, remove the label:\n"
+            + patches.kubectl("label", "node", node.name, f"{nodes.OPERANDS}-"),
+        )
+        for node in nodes.targets(then, settings)
+        if nodes.mode_of(then, node) is None
+    ]
+
+
+def _switches(policy: Object, settings: Settings, through_helm: bool) -> list[Finding]:
+    if settings.mode == CONTAINER:
+        return []
+    spec, subject = policy["spec"], f"clusterpolicy/{name_of(policy)}"
+    kind = dig(spec, "sandboxWorkloads", "mode", default="kubevirt")
+    if kind != "kubevirt":
+        summary = f"The GPU Operator's sandbox workloads are for {kind}, on every node, and not for KubeVirt."
+        fix = (
+            f"Once no {kind} workload needs a GPU, set sandboxWorkloads.mode to kubevirt where the Operator is managed."
+        )
+        return [finding("operator-misconfigured", subject, summary, fix=fix)]
+    findings = []
+    for section in ("sandboxWorkloads", *filter(None, operands.NEEDED[settings.mode].values())):
+        if dig(spec, section, "enabled") or (section == "vgpuManager" and settings.host_driver):
+            continue
+        command = patches.set_field("clusterpolicies.nvidia.com", policy, ("spec", section, "enabled"), True)
+        if section == "vgpuManager":
+            source = "Name the image in gpu_vgpu_manager_image" if through_helm else "Enable it, with its image"
+            fix = f"{source}, or set gpu_host_driver=true if the nodes have it. docs/setup.md tells of the image."
+        elif section in _OPTIONAL:
+            where = "in gpu_operator_values" if through_helm else "where the Operator is managed"
+            fix = f"Unless something else does its work, turn it on {where}."
+        else:
+            cause = "Unless gpu_operator_values turns it off, it was edited by hand. " if through_helm else ""
+            fix = f"{cause}Turn it on, which puts every node into the mode that its label names:\n{command}"
+        summary = f"The ClusterPolicy's {section} is off, and {settings.mode} VMs use it."
+        findings.append(finding("operator-misconfigured", subject, summary, fix=fix, warning=section in _OPTIONAL))
+    return findings

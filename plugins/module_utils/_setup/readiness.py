@@ -1,0 +1,127 @@
+"""How far the Operator has come with the nodes, and whether waiting can still help."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .._data import Object, condition, dig, explanation, name_of, timestamp
+from .._findings import signatures
+from .._findings.model import Finding, errors, finding
+from .._preflight import devices, gpu_operator, operands, patches
+from .._preflight.devices import VGPU, Device
+from .._preflight.snapshot import Node, Snapshot
+from .._settings.table import Settings
+from . import nodes
+
+# What preflight says of a node that may only be on its way.
+_PASSING = ("operand-missing", "operator-misconfigured", "node-in-other-mode")
+# The validator complains of the card's driver until vfio-manager has rebound it, and retries ever more slowly.
+_UNTIL_BOUND = ("vfio-not-bound", "host-driver-blocks-vfio")
+_SETTLING_SECONDS = 180
+_CRASHES = 4
+_NODES_EXPLAINED = 5
+
+
+class Standing(NamedTuple):
+    waiting: list[str]  # empty when all is ready
+    causes: list[Finding]  # what preflight would say now
+    hopeless: list[Finding]  # those of them that time does not cure
+
+
+def standing(snapshot: Snapshot, settings: Settings, deployments: list[Object], now: float) -> Standing:
+    targets = nodes.targets(snapshot, settings)
+    known = devices.known_devices(snapshot)
+    lagging = [(node, lack) for node in targets if (lack := lacks(snapshot, settings.mode, node, known))]
+    waiting = [f"{node.name} waits for {lack}" for node, lack in lagging]
+    causes, hopeless = [], []
+    for node, _ in lagging[:_NODES_EXPLAINED]:
+        found = errors(gpu_operator.check(snapshot, settings.mode, [node], set()))
+        causes += found if node.labels.get("nvidia.com/gpu.present") == "true" else [_unseen(node)]
+        hopeless += [item for item in found if _is_lasting(item, node, settings.mode, now)]
+    if not targets:
+        waiting, causes = ["no GPU node has been found yet"], [finding("gpu-nodes-unlabelled", "cluster")]
+    for deployment in deployments:
+        if not _is_rolled_out(deployment):  # until then, ready operands are those of the old Operator
+            return Standing(["the Operator itself is starting", *waiting], [_not_running(deployment)], [])
+    return Standing(waiting, causes, hopeless)
+
+
+def offered(node: Node, mode: str, known: list[Device]) -> list[Device]:
+    """The node's GPUs for the mode. A whole card that is still advertised on a vGPU node is not one of them."""
+    return [
+        device
+        for device in known
+        if device.kind == mode and node.total(device.name) > 0
+        if mode != VGPU or devices.looks_like_vgpu(device.name) or device.listed_in == devices.MDEV_LIST
+    ]
+
+
+def lacks(snapshot: Snapshot, mode: str, node: Node, known: list[Device]) -> str | None:
+    """The first thing that the node still needs."""
+    spec = dig(snapshot.policy, "spec", default={})
+    for name, section in operands.NEEDED[mode].items():
+        if snapshot.holders_known and (not section or dig(spec, section, "enabled")):
+            pod = node.operands.get(name)
+            if not pod or not operands.is_ready(pod):
+                return f"{name} ({operands.state_lines(pod)[0]})" if pod else name
+    state = node.labels.get(operands.VGPU_STATE, "not begun")
+    if mode == VGPU and dig(spec, "vgpuDeviceManager", "enabled") and state != "success":
+        return f"its vGPU configuration ({state})"
+    return None if offered(node, mode, known) else "its GPUs to be advertised"
+
+
+def _is_lasting(cause: Finding, node: Node, mode: str, now: float) -> bool:
+    pods = [node.operands[name] for name in operands.NEEDED[mode] if name in node.operands]
+    if cause["id"] == "vgpu-config-failed":
+        return node.labels.get(operands.VGPU_STATE) == "failed"
+    if cause["id"] == "operand-unhealthy":
+        return any(map(_has_no_image, pods)) or _keeps_crashing(pods, now)
+    if cause["id"] in _UNTIL_BOUND and node.labels.get("nvidia.com/gpu.deploy.driver") != "pre-installed":
+        binder = node.operands.get("vfio-manager")
+        return bool(binder and (operands.is_failing(binder) or _has_had_time(binder, now)))
+    return cause["id"] not in _PASSING
+
+
+def _has_no_image(pod: Object) -> bool:
+    waiting = dig(operands.telling_container(pod), "state", "waiting", default={})
+    return "Image" in waiting.get("reason", "") and signatures.is_permanent(explanation(waiting))
+
+
+def _keeps_crashing(pods: list[Object], now: float) -> bool:
+    """An operand may crash for as long as one before it is not at work."""
+    first = next((pod for pod in pods if not _has_had_time(pod, now)), None)
+    if not first or operands.is_ready(first):
+        return False
+    status = operands.telling_container(first)
+    reason = dig(status, "state", "waiting", "reason")
+    return bool(reason == "CrashLoopBackOff" and status["restartCount"] >= _CRASHES)
+
+
+def _has_had_time(pod: Object, now: float) -> bool:
+    since = condition(pod, "Ready").get("lastTransitionTime")
+    return operands.is_ready(pod) and (not since or now - timestamp(since) > _SETTLING_SECONDS)
+
+
+def _unseen(node: Node) -> Finding:
+    evidence = ["it lacks the label nvidia.com/gpu.present=true"]
+    evidence += [f"taint {taint['key']}:{taint['effect']}" for taint in node.taints]
+    return finding("gpu-nodes-unlabelled", node.subject, f"The GPU Operator sees no GPU on {node.name}.", evidence)
+
+
+def _is_rolled_out(deployment: Object) -> bool:
+    status = deployment.get("status", {})
+    counts = {status.get(name, 0) for name in ("replicas", "updatedReplicas", "availableReplicas")}
+    seen = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
+    return bool(seen and counts == {deployment["spec"]["replicas"]})
+
+
+def _not_running(deployment: Object) -> Finding:
+    namespace = deployment["metadata"]["namespace"]
+    return finding(
+        "operand-unhealthy",
+        f"deployment/{namespace}/{name_of(deployment)}",
+        "The GPU Operator's own pod is not running.",
+        map(explanation, dig(deployment, "status", "conditions", default=[])),
+        "Look for an image that cannot be pulled, or a pod that cannot be scheduled:\n"
+        + patches.kubectl("describe", "pods", "-n", namespace, "-l", "app=gpu-operator"),
+    )

@@ -1,0 +1,158 @@
+"""The set-up's last stage: wait for the nodes' GPUs, and make KubeVirt accept them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from .._cluster import kinds
+from .._cluster.client import ApiError, Cluster
+from .._cluster.kinds import Kind
+from .._cluster.survey import survey
+from .._data import Object, dig, name_of
+from .._findings.model import Finding, Stop, errors, finding
+from .._preflight import devices, patches
+from .._preflight.devices import CONTAINER, VGPU
+from .._preflight.snapshot import Node, Snapshot
+from .._report.text import clock
+from .._settings.table import Settings
+from .._setup import nodes, permits, readiness
+from .._setup.journal import Journal
+from .._setup.values import merged
+
+SHORTEST_PAUSE = 1
+REMINDER_SECONDS = 60
+ATTEMPTS = 10
+_SHOWN = 3
+
+
+def operator_deployments(cluster: Cluster) -> list[Object]:
+    """The chart and OLM's bundle both give it this name."""
+    return cluster.find(kinds.DEPLOYMENT, fieldSelector="metadata.name=gpu-operator")
+
+
+def kind_of(target: patches.Target) -> Kind:
+    if not target.is_hyperconverged:
+        return kinds.KUBEVIRT
+    return kinds.HYPERCONVERGED_V1._replace(version=target.item["apiVersion"].split("/")[1])
+
+
+def settle(cluster: Cluster, settings: Settings, journal: Journal, planned_policy: Object | None = None) -> Object:
+    """In check mode nothing has been changed, so `planned_policy` stands for the ClusterPolicy."""
+    return _Settling(cluster, settings, journal, planned_policy).run()
+
+
+class _Settling:
+    def __init__(self, cluster: Cluster, settings: Settings, journal: Journal, planned_policy: Object | None) -> None:
+        self._cluster, self._settings, self._journal, self._planned_policy = cluster, settings, journal, planned_policy
+        self._began = time.monotonic()
+
+    def run(self) -> Object:
+        settings, check_mode = self._settings, self._journal.check_mode
+        snapshot, findings = self._survey(), []
+        if settings.mode == VGPU and (self._lagging(snapshot) or not nodes.targets(snapshot, settings)):
+            self._amend(snapshot, permits.sparing_vgpus)  # its findings came before the first change
+        if not check_mode:
+            snapshot = self._wait(self._operands)
+        targets = nodes.targets(snapshot, settings)
+        if settings.mode != CONTAINER:
+            findings += self._amend(snapshot, lambda fresh: permits.allowing(fresh, settings.mode, targets))
+            if not check_mode:
+                snapshot = self._wait(self._allow_list)
+            elif not any(item["id"] == "allow-list-absent" for item in findings):
+                self._foretell(snapshot)
+        known = devices.known_devices(snapshot)
+        offered = [device for node in targets for device in readiness.offered(node, settings.mode, known)]
+        usable = [d.name for d in offered if settings.mode == CONTAINER or devices.is_permitted(snapshot, d)]
+        device_name = settings.device_name or next(iter(usable), "")
+        return {"findings": findings, "ready": not errors(findings), "device_name": device_name}
+
+    def _survey(self) -> Snapshot:
+        # One node is named so that its operands' logs are read, whatever is wrong with the other nodes.
+        only = self._settings.nodes[0] if len(self._settings.nodes) == 1 else None
+        snapshot = survey(self._cluster, replace(self._settings, node=only))
+        if self._journal.check_mode:
+            labels = nodes.new_labels(snapshot, self._settings)
+            return nodes.foreseen(snapshot, self._planned_policy or snapshot.policy, labels)
+        return snapshot
+
+    def _lagging(self, snapshot: Snapshot) -> list[Node]:
+        known, targets = devices.known_devices(snapshot), nodes.targets(snapshot, self._settings)
+        return [node for node in targets if readiness.lacks(snapshot, self._settings.mode, node, known)]
+
+    def _operands(self, snapshot: Snapshot) -> readiness.Standing:
+        return readiness.standing(snapshot, self._settings, operator_deployments(self._cluster), time.time())
+
+    def _allow_list(self, snapshot: Snapshot) -> readiness.Standing:
+        names = permits.not_in_force(snapshot, self._settings.mode, nodes.targets(snapshot, self._settings))
+        return readiness.Standing([f"HyperConverged has yet to pass {name} on to KubeVirt" for name in names], [], [])
+
+    def _wait(self, look: Callable[[Snapshot], readiness.Standing]) -> Snapshot:
+        said, said_at = "", 0.0
+        while True:
+            asked = time.monotonic()
+            try:
+                snapshot = self._survey()
+                standing = look(snapshot)
+            except ApiError as error:  # the toolkit restarts containerd, which may run the API server too
+                if not error.transient:
+                    raise
+                standing = readiness.Standing(["the API server does not answer"], [error.finding()], [])
+            if standing.hopeless:
+                raise Stop(*standing.hopeless)
+            if not standing.waiting:
+                return snapshot
+            now, more = time.monotonic(), len(standing.waiting) - _SHOWN
+            line = "; ".join(standing.waiting[:_SHOWN]) + f"; and {more} more" * (more > 0)
+            if line != said or now - said_at >= REMINDER_SECONDS:
+                said, said_at = line, now
+                self._journal.say(f"[{clock(now - self._began)}] {line}")
+            left = self._began + self._settings.setup_timeout - now
+            if left <= 0:
+                summary = f"After {self._settings.setup_timeout} s, {standing.waiting[0]}."
+                raise Stop(*standing.causes, finding("setup-timed-out", "cluster", summary, standing.waiting))
+            # A survey lists every pod, so a large cluster is asked less often.
+            time.sleep(min(left, max(SHORTEST_PAUSE, 5 * (now - asked))))
+
+    def _amend(self, snapshot: Snapshot, decide: Callable[[Snapshot], permits.Amendment]) -> list[Finding]:
+        """Patch only the version that was read. If someone else was quicker, decide again from theirs."""
+        attempts = ATTEMPTS
+        while True:
+            target, amendment = patches.target(snapshot), decide(snapshot)
+            if not amendment.patch:
+                return amendment.findings
+            version = {"resourceVersion": target.item["metadata"]["resourceVersion"]}
+            patch = {**amendment.patch, "metadata": version}
+            try:
+                self._cluster.patch(kind_of(target), target.item, patch, self._journal.check_mode)
+            except ApiError as error:
+                attempts -= 1
+                if error.status != 409 or not attempts:
+                    raise
+                snapshot = self._survey()
+                continue
+            before = _only(target.item, amendment.patch)
+            self._journal.record(_subject(target), before, merged(before, amendment.patch), *amendment.sentences)
+            return amendment.findings
+
+    def _foretell(self, snapshot: Snapshot) -> None:
+        """A device's name is known only once its node advertises it."""
+        if names := ", ".join(node.name for node in self._lagging(snapshot)):
+            unknown = f"the GPUs that {names} will advertise"
+            self._journal.record(
+                _subject(patches.target(snapshot)), {}, {"permittedHostDevices": unknown}, f"permit {unknown}"
+            )
+
+
+def _only(item: Object, patch: Object) -> Object:
+    """The fields of an object that a patch sets."""
+    return {
+        key: _only(item[key], value) if isinstance(value, dict) else item[key]
+        for key, value in patch.items()
+        if dig(item, key) is not None
+    }
+
+
+def _subject(target: patches.Target) -> str:
+    return f"{target.resource}/{target.item['metadata']['namespace']}/{name_of(target.item)}"

@@ -1,0 +1,145 @@
+"""Someone who sets the lab up, with real Helm and the lab's own chart."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import yaml
+from ansible_collections.gpuproof.core.plugins.module_utils._setup.journal import Journal
+from ansible_collections.gpuproof.core.plugins.module_utils._steps.set_up import SetUp
+from ansible_collections.gpuproof.core.plugins.module_utils._steps.settle import settle
+
+from tests import product
+from tests.helpers import IMAGE, ROOT
+from tests.lab.binaries import bin_folder
+
+CHART = ROOT / "tests/lab/chart"
+WORKLOAD = "nvidia.com/gpu.workload.config"
+GADGETS = "labgadgets.nvidia.com"
+SANDBOX = {"sandboxWorkloads": {"enabled": True}}
+
+
+def helm_program(major=3):
+    return str(bin_folder(f"kubernetes-helm={major}") / "helm")
+
+
+class Admin:
+    def __init__(self, user):
+        self.user, self.api, self.namespace = user, user.lab.api, f"{user.namespace}-operator"
+        self.said = []
+        # The chart is a local one or comes from a test's own server, so Helm never asks NVIDIA's repository.
+        self.settings = {"helm": helm_program(), "operator_chart": str(CHART), "operator_namespace": self.namespace}
+        self.homes = {f"HELM_{part}_HOME": str(user.folder / "helm") for part in ("CACHE", "CONFIG", "DATA")}
+
+    def __enter__(self):
+        self.user.lab.play("bare")
+        return self
+
+    def __exit__(self, *_):
+        self.user.lab.pause()
+        for item in (*self.api.list("ClusterPolicy"), self.api.get("CustomResourceDefinition", GADGETS)):
+            if item:
+                self.api.delete(item)
+
+    def helm(self, *words, check=True, **environment):
+        environment = {**self.user.lab.environment(), **self.homes, **environment}
+        command = [helm_program(), *map(str, words), "-n", self.namespace]
+        return subprocess.run(command, env=environment, capture_output=True, text=True, check=check)
+
+    def install(self, values=None, release="gpu-operator"):
+        """As they did before they knew of gpuproof."""
+        file = self.user.folder / "values.json"
+        file.write_text(json.dumps(values or {}))
+        self.helm("install", release, CHART, "--create-namespace", "-f", file)
+
+    def add_deployment(self, labels, available):
+        """The Operator's own. Nothing in the lab runs a Deployment, so its status is made up."""
+        pod = {"metadata": {"labels": {"app": "a"}}, "spec": {"containers": [{"name": "a", "image": "a"}]}}
+        status = dict.fromkeys(["observedGeneration", "replicas", "updatedReplicas"], 1)
+        return self.user.lab.add({
+            "kind": "Deployment",
+            "metadata": {"name": "gpu-operator", "namespace": "gpu-operator", "labels": labels},
+            "spec": {"selector": {"matchLabels": {"app": "a"}}, "template": pod},
+            "status": {**status, "readyReplicas": available, "availableReplicas": available},
+        })  # fmt: skip
+
+    def chart(self, version):
+        """A later chart, whose CRD has one more field and whose driver is a newer one."""
+        folder = shutil.copytree(CHART, self.user.folder / f"my charts/{version}")
+        for name, old, new in (
+            ("Chart.yaml", "v1.0.0", version),
+            ("values.yaml", "580.1", "590.1"),
+            ("crds/gadgets.yaml", "size: {type: integer}", "{size: {type: integer}, colour: {type: string}}"),
+        ):
+            (folder / name).write_text((folder / name).read_text().replace(old, new))
+        return folder
+
+    def release(self):
+        listed = json.loads(self.helm("list", "--all", "-o", "json").stdout)
+        if not listed:
+            return None
+        values = json.loads(self.helm("get", "values", listed[0]["name"], "-o", "json").stdout)
+        return {**listed[0], "values": values or {}}
+
+    def policy(self):
+        return self.api.get("ClusterPolicy", "cluster-policy")
+
+    def labels(self, node):
+        return self.api.get("Node", node)["metadata"]["labels"]
+
+    def allowed(self, list_name="pciHostDevices"):
+        lists = self.api.list("KubeVirt")[0]["spec"]["configuration"]["permittedHostDevices"]
+        return [entry["resourceName"] for entry in lists.get(list_name, [])]
+
+    def configuration(self):
+        """All that a set-up can change."""
+        return (
+            [item["spec"] for kind in ("KubeVirt", "ClusterPolicy") for item in self.api.list(kind)],
+            [node["metadata"]["labels"] for node in self.api.list("Node")],
+            [item["metadata"]["name"] for item in self.api.list("Secret", self.namespace)],
+            self.api.get("Namespace", self.namespace) is None,
+            (self.api.get("CustomResourceDefinition", GADGETS) or {}).get("spec"),
+        )
+
+    def play(self, *words, environment=None, **settings):
+        command = self.user.command("gpu_setup", *words, **{**self.settings, "image": IMAGE, **settings})
+        return self.user.run(command, **self.homes, **(environment or {}))
+
+    def set_up(self, check_mode=False, **settings):
+        """The role's stages, with Helm run directly where the role has kubernetes.core's modules."""
+        journal, findings = Journal(check_mode, self.said.append), []
+        outcome = product.task_result(lambda: self._stages({**self.settings, **settings}, journal, findings))
+        return {**outcome, "findings": findings + outcome["findings"], "diffs": journal.diffs}
+
+    def _stages(self, given, journal, findings):
+        login, settings = {"kubeconfig": str(self.user.kubeconfig)}, product.parse({"setup_timeout": 60, **given})
+        folder, results = tempfile.mkdtemp(dir=self.user.folder), {}
+
+        def stage(name, *more):
+            results[name] = getattr(SetUp(login, settings, folder, results), name)(*more)
+            findings.extend(results[name].get("findings", []))
+            return results[name]
+
+        def module(name, *words):
+            options = results["unpack"]["template"]
+            chart = (options["release_name"], options["chart_ref"], "-f", *options["values_files"])
+            done = self.helm(*words, *chart, check=False, **results["inspect"]["environment"])
+            results[name] = {"stdout": done.stdout, **({"msg": "", "stderr": done.stderr} if done.returncode else {})}
+
+        if "info" in stage("inspect"):
+            results["info"] = {"status": (status := self.release())}
+            if status:
+                status["manifest"] = list(yaml.safe_load_all(self.helm("get", "manifest", status["name"]).stdout))
+            if "without_chart" not in stage("choose"):
+                assert Path(settings.operator_chart).is_absolute()
+                stage("unpack")
+                module("template", "template", "--include-crds")
+        if "ready" not in stage("prepare", journal):
+            return {}
+        if "install" in results["prepare"] and not journal.check_mode:
+            module("install", "upgrade", "--install", "--reset-values")
+        set_up = SetUp(login, settings, folder, results)
+        set_up.check_installed()
+        return settle(product.Cluster(login), settings, journal, set_up.planned_policy())

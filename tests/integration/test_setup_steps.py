@@ -1,0 +1,292 @@
+"""The set-up's decisions, through its steps: real Helm and the real API server, without Ansible."""
+
+import json
+
+import pytest
+from ansible_collections.gpuproof.core.plugins.module_utils._setup.journal import Journal
+from ansible_collections.gpuproof.core.plugins.module_utils._steps.settle import settle
+
+from tests import product
+from tests.helpers import A10, A10_12Q, found, ids, told
+from tests.integration.admin import SANDBOX, WORKLOAD, Admin, helm_program
+from tests.lab import scenario
+from tests.lab.processes import eventually
+
+GPU = "nvidia.com/gpu"
+MANAGER = "registry.example.com/nvidia/vgpu-manager:580.9"
+NIC = {"pciVendorSelector": "8086:1572", "resourceName": "example.com/nic"}
+UNLISTED = {"configuration": {"permittedHostDevices": {"pciHostDevices": [NIC], "mediatedDevices": None}}}
+
+
+@pytest.fixture
+def admin(user):
+    with Admin(user) as admin:
+        yield admin
+
+
+def hold(admin, node, resource):
+    return admin.user.lab.add(scenario.pod(f"training-{node}", node, {resource: 1}))
+
+
+def label(admin, node, labels):
+    admin.api.patch(admin.api.get("Node", node), {"metadata": {"labels": labels}})
+
+
+def refused(admin, finding_id, **settings):
+    """The one error of a set-up that has changed nothing."""
+    before = admin.configuration()
+    outcome = admin.set_up(**settings)
+    assert (ids(outcome), outcome["diffs"]) == ([finding_id], [])
+    assert admin.configuration() == before
+    return found(outcome, finding_id)
+
+
+def test_bad_settings_and_missing_tools_are_named(admin):
+    for finding_id, words, settings in (
+        ("helm-missing", "no-such-helm", {"helm": "no-such-helm"}),
+        ("helm-unsupported", "v4.", {"helm": helm_program(4)}),
+        ("chart-unusable", "no chart at /no/such", {"operator_chart": "/no/such"}),
+        ("chart-unusable", "makes no ClusterPolicy", {"operator_values": {"policy": False}}),
+        ("chart-unusable", "the licence (hidden) is not", {"operator_values": {"refuse": "hunter2"}}),
+        ("chart-unusable", "gpu_operator_version is v9.0.0", {"operator_version": "v9.0.0"}),
+        ("setting-invalid", "Did you mean gpu-1?", {"nodes": ["gpu-01"]}),
+        ("setting-invalid", "These have GPUs: gpu-1, gpu-2", {"nodes": []}),
+        ("setting-invalid", "container, passthrough or vgpu", {"mode": "host"}),
+        ("setting-invalid", "gpu_vgpu_config needs gpu_mode=vgpu", {"vgpu_config": "A10-4Q"}),
+        ("setting-invalid", "registry and tag", {"mode": "vgpu", "vgpu_manager_image": "vgpu-manager"}),
+        ("setting-invalid", "must be a mapping of Helm values.", {"operator_values": '["hunter2"]'}),
+        ("operator-misconfigured", "vgpuManager is off", {"mode": "vgpu"}),
+        ("operator-misconfigured", "are for kata", {"operator_values": {"sandboxWorkloads": {"mode": "kata"}}}),
+    ):
+        item = refused(admin, finding_id, **{"nodes": ["gpu-1"], **settings})
+        assert (words in told(item), "hunter2" in told(item)) == (True, False)
+
+
+def test_vms_need_kubevirt(admin):
+    admin.user.lab.play("bare", kubevirt=None)
+    refused(admin, "kubevirt-missing", nodes=["gpu-1"])
+
+
+def test_no_node_changes_mode_under_its_workloads(admin):
+    admin.install()
+    pod = hold(admin, "gpu-1", GPU)
+    item = refused(admin, "gpus-in-use", nodes=["gpu-1"])
+    assert item["evidence"] == ["pod/tenants/training-gpu-1 holds 1 of nvidia.com/gpu"]
+    refused(admin, "gpus-in-use", nodes=["gpu-1"], check_mode=True)
+
+    # A label that has had no effect gets one when sandbox workloads are turned on. So does a default.
+    label(admin, "gpu-1", {WORKLOAD: "vm-vgpu"})
+    assert "gpu-1 would go from container mode to vgpu mode" in told(refused(admin, "gpus-in-use", nodes=["gpu-2"]))
+    label(admin, "gpu-1", {WORKLOAD: None})
+    default = {"nodes": ["gpu-2"], "operator_values": {"sandboxWorkloads": {"defaultWorkload": "vm-passthrough"}}}
+    item = refused(admin, "gpus-in-use", **default)
+    assert admin.user.shell(item["fix"].splitlines()[-1]).returncode == 0
+    assert ids(admin.set_up(**default)) == []
+    assert admin.api.get("Pod", pod["metadata"]["name"], "tenants")
+    assert (admin.labels("gpu-1")[WORKLOAD], admin.allowed()) == ("container", ["example.com/nic", A10])
+
+
+def test_a_first_operator_spares_a_gpu_that_kubevirt_advertises_under_any_name(admin):
+    listed = [{"pciVendorSelector": "10DE:2236", "resourceName": "example.com/card"}]
+    admin.user.lab.play(
+        "bare",
+        kubevirt={"configuration": {"permittedHostDevices": {"pciHostDevices": listed}}},
+        nodes={"gpu-2": {"resources": {"example.com/card": 1}}},
+    )
+    hold(admin, "gpu-2", "example.com/card")
+    item = refused(admin, "gpus-in-use", nodes=["gpu-1"])
+    assert admin.user.shell(item["fix"].splitlines()[-1]).returncode == 0
+    assert "keeps the GPU Operator off gpu-2" in told(refused(admin, "operand-missing", nodes=["gpu-2"]))
+    assert ids(admin.set_up(nodes=["gpu-1"])) == []
+    assert admin.allowed() == ["example.com/card", A10]
+
+
+def test_vgpus_in_use_keep_their_configuration_and_their_manager(admin):
+    vgpu = {"mode": "vgpu", "nodes": ["gpu-2"], "vgpu_manager_image": MANAGER, "vgpu_config": "A10-12Q"}
+    assert ids(admin.set_up(**vgpu, vgpu_manager_pull_secret="registry")) == []
+    assert admin.policy()["spec"]["vgpuManager"]["imagePullSecrets"] == ["registry"]
+    plan = admin.set_up(check_mode=True, **{**vgpu, "vgpu_config": "A10-4Q"})["diffs"][0]
+    assert ("nvidia.com/vgpu.config.state" in plan["before"]["labels"], len(plan["after"]["labels"])) == (True, 1)
+    hold(admin, "gpu-2", A10_12Q)
+    assert admin.set_up(**vgpu)["diffs"] == []
+    assert "A10-12Q to A10-4Q" in told(refused(admin, "gpus-in-use", **{**vgpu, "vgpu_config": "A10-4Q"}))
+    assert "vgpuManager" in told(refused(admin, "gpus-in-use", **{**vgpu, "vgpu_manager_image": MANAGER + "1"}))
+
+
+def test_an_edit_by_hand_is_foreseen_as_helm_treats_it(admin):
+    admin.install()
+    admin.api.patch(admin.policy(), {"spec": {"sandboxWorkloads": {"defaultWorkload": "vm-passthrough"}}})
+    pod = hold(admin, "gpu-2", GPU)
+    assert refused(admin, "gpus-in-use", nodes=["gpu-1"])["subject"] == "node/gpu-2"
+    admin.api.delete(pod, now=True)
+    assert ids(admin.set_up(nodes=["gpu-1"]), "warning") == ["other-nodes-change"]
+    assert admin.policy()["spec"]["sandboxWorkloads"]["defaultWorkload"] == "vm-passthrough"
+    admin.api.patch(admin.policy(), {"spec": {"sandboxWorkloads": {"enabled": False}}})
+    assert "edited by hand" in refused(admin, "operator-misconfigured", nodes=["gpu-1"])["fix"]
+
+
+@pytest.mark.parametrize(
+    ("lacking", "finding_id"),
+    [
+        ("list pods", "gpu-holders-unknown"),
+        ("patch kubevirts", "permission-missing"),
+        ("list deployments", "request-refused"),
+    ],
+)
+def test_a_missing_right_stops_it_before_any_change(admin, lacking, finding_id):
+    lab, name = admin.user.lab, admin.user.namespace
+    resources = ("pods", "nodes", "kubevirts", "hyperconvergeds", "clusterpolicies", "deployments")
+    resources += ("subscriptions", "helmcharts")
+    rules = [
+        {"apiGroups": ["*"], "resources": [resource], "verbs": [verb]}
+        for resource in resources
+        for verb in ("get", "list", "patch")
+        if f"{verb} {resource}" != lacking
+    ]
+    role = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": name}
+    lab.add({"kind": "ClusterRole", "metadata": {"name": name}, "rules": rules})
+    subjects = [{"kind": "User", "name": "editor"}]
+    lab.add({"kind": "ClusterRoleBinding", "metadata": {"name": name}, "roleRef": role, "subjects": subjects})
+    admin.user.log_in("editor")
+    eventually(lambda: admin.user.shell("kubectl auth can-i patch nodes").returncode == 0, what="the editor's rights")
+    assert lacking.split()[1] in told(refused(admin, finding_id, nodes=["gpu-1"]))
+
+
+def test_a_newer_chart_needs_asking_for_and_gets_its_crds_first(admin):
+    admin.install({"gadget": {"size": 1}})
+    newer = {"nodes": ["gpu-1"], "operator_chart": str(admin.chart("v2.0.0"))}
+    assert "-e gpu_operator_version=v2.0.0" in refused(admin, "chart-unusable", **newer)["fix"]
+    newer |= {"operator_version": "2.0.0", "operator_values": {"gadget": {"colour": "green"}}}
+    pod = hold(admin, "gpu-2", GPU)
+    assert "its present driver" in told(refused(admin, "gpus-in-use", **newer))
+    admin.api.delete(pod, now=True)
+
+    before = admin.configuration()
+    planned = admin.set_up(check_mode=True, **newer)["diffs"]
+    assert admin.configuration() == before
+    done = admin.set_up(**newer)
+    assert (ids(done), done["diffs"][:-1]) == ([], planned[:-1])  # the last is the device, which had no name yet
+    assert "green" not in json.dumps(planned)
+    gadget = admin.api.request("GET", f"/apis/nvidia.com/v1/namespaces/{admin.namespace}/labgadgets/gadget")
+    assert (admin.release()["chart"], gadget["spec"]) == ("gpu-operator-v2.0.0", {"size": 1, "colour": "green"})
+    assert admin.set_up(nodes=["gpu-1"], operator_chart="/not/needed")["diffs"] == []
+
+
+@pytest.mark.parametrize(
+    ("release", "metadata", "manager"),
+    [
+        ("gpu-operator-1700", {}, "The Helm release"),
+        ("gpu-operator", {"labels": {"helm.toolkit.fluxcd.io/name": "gpu"}}, "Flux"),
+        ("gpu-operator", {"annotations": {"argocd.argoproj.io/tracking-id": "gpu"}}, "Argo CD"),
+        ("gpu-operator", {"annotations": None}, "Something other than Helm"),
+    ],
+)
+def test_an_operator_that_another_manages_is_left_alone(admin, release, metadata, manager):
+    admin.install(SANDBOX, release)
+    policy = admin.api.patch(admin.policy(), {"metadata": metadata})
+    outcome = admin.set_up(nodes=["gpu-1"], host_driver=True)
+    assert (ids(outcome), found(outcome, "operator-left-alone")["summary"].startswith(manager)) == ([], True)
+    assert (admin.policy(), admin.release()["revision"], admin.allowed()) == (policy, "1", ["example.com/nic", A10])
+
+
+@pytest.mark.parametrize(
+    ("kind", "api_version", "manager"),
+    [("Subscription", "operators.coreos.com/v1alpha1", "OLM"), ("HelmChart", "helm.cattle.io/v1", "RKE2")],
+)
+def test_an_order_to_another_installer_is_enough_to_keep_helm_off(admin, kind, api_version, manager):
+    (group, version), plural = api_version.split("/"), f"{kind.lower()}s"
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    versions = [{"name": version, "served": True, "storage": True, "schema": schema}]
+    admin.user.lab.add({
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{plural}.{group}"},
+        "spec": {"group": group, "scope": "Namespaced", "versions": versions, "names": {"kind": kind, "plural": plural}},
+    })  # fmt: skip
+    eventually(lambda: admin.user.shell(f"kubectl get {plural}").returncode == 0, what=f"the {kind} API")
+    admin.api.versions[kind] = api_version
+    admin.user.add(kind, "gpu-operator", spec={"name": "gpu-operator-certified", "targetNamespace": admin.namespace})
+    outcome = admin.set_up(nodes=["gpu-1"])
+    assert (ids(outcome), manager in told(found(outcome, "operator-left-alone"))) == (["operator-misconfigured"], True)
+    assert (admin.release(), outcome["diffs"]) == (None, [])
+
+
+def test_only_gpus_are_permitted_and_an_edit_in_between_is_kept(admin):
+    others = {"nvidia.com/GA102_HIGH_DEFINITION_AUDIO_CONTROLLER": 2, "nvidia.com/GH100_H100_NVSWITCH": 4}
+    others |= {"nvidia.com/22A3": 4, "nvidia.com/AD102GL_L40S": 1}
+    admin.user.lab.play("operator", kubevirt=UNLISTED, nodes={"gpu-1": {"resources": others}})
+    theirs = [NIC, {"pciVendorSelector": "15B3:101B", "resourceName": "example.com/theirs"}]
+    pending = [{"spec": {"configuration": {"permittedHostDevices": {"pciHostDevices": theirs}}}}]
+
+    class Overtaken(product.Cluster):
+        def patch(self, kind, item, *more):
+            if pending:
+                admin.api.patch({**item, "kind": "KubeVirt"}, pending.pop())
+            return super().patch(kind, item, *more)
+
+    cluster = Overtaken({"kubeconfig": str(admin.user.kubeconfig)})
+    settle(cluster, product.parse({"nodes": ["gpu-1"]}), Journal(False, print))
+    assert admin.allowed() == ["example.com/nic", "example.com/theirs", "nvidia.com/AD102GL_L40S", A10]
+
+
+def test_no_allow_list_is_made_where_there_is_none(admin):
+    admin.user.lab.play("operator", kubevirt={"configuration": {"permittedHostDevices": None}})
+    outcome = admin.set_up(nodes=["gpu-1"])
+    assert (ids(outcome), ids(outcome, "info"), outcome["diffs"]) == ([], ["allow-list-absent"], [])
+
+
+@pytest.mark.parametrize("version", ["v1beta1", "v1"])
+def test_hyperconverged_gets_vgpus_and_keeps_a_disabled_entry(admin, version):
+    disabled = {"pciDeviceSelector": "10DE:2236", "resourceName": A10, "disabled": True}
+    spec = {"permittedHostDevices": {"pciHostDevices": [disabled]}}
+    if version == "v1":
+        spec = {"virtualization": spec, "featureGates": [{"name": "disableMDevConfiguration", "state": "Disabled"}]}
+    admin.user.lab.play("operator", hyperconverged={"version": version, "spec": spec}, kubevirt=UNLISTED)
+    assert ids(admin.set_up(mode="vgpu")) == []
+    assert admin.allowed("mediatedDevices") == [A10_12Q]
+    assert admin.set_up(mode="vgpu")["diffs"] == []
+    assert "is disabled" in refused(admin, "device-not-permitted", nodes=["gpu-1"])["fix"]
+
+
+def test_kubevirts_own_vgpus_are_not_switched_off(admin):
+    own = {"mediatedDevicesConfiguration": {"mediatedDeviceTypes": ["nvidia-594"]}}
+    admin.user.lab.play("bare", kubevirt={"configuration": own})
+    refused(admin, "mdevs-removed-by-kubevirt", mode="vgpu", nodes=["gpu-2"], vgpu_manager_image=MANAGER)
+
+
+CRASHING = {"reason": "CrashLoopBackOff"}
+NOT_BOUND = {**CRASHING, "log": "device not bound to 'vfio-pci'; device: 0000:18:00.0 driver: 'nvidia'"}
+
+
+@pytest.mark.parametrize(
+    ("operands", "expected"),
+    [
+        ({"vfio-manager": {**CRASHING, "log": "echo: write error: Invalid argument"}}, ["iommu-off"]),
+        ({"sandbox-validator": NOT_BOUND}, ["host-driver-blocks-vfio"]),
+        ({"vfio-manager": {"reason": "ErrImagePull", "message": "manifest unknown"}}, ["operand-unhealthy"]),
+        ({"vfio-manager": {**CRASHING, "log": "panic"}}, ["operand-unhealthy"]),
+        # These may still clear.
+        (
+            {"vfio-manager": {"reason": "ErrImagePull", "message": "i/o timeout"}},
+            ["operand-unhealthy", "setup-timed-out"],
+        ),
+        (
+            {"vfio-manager": {"reason": "PodInitializing"}, "sandbox-validator": NOT_BOUND},
+            ["host-driver-blocks-vfio", "setup-timed-out"],
+        ),
+    ],
+)
+def test_waiting_ends_at_once_only_on_what_cannot_clear(admin, operands, expected):
+    admin.user.lab.play("operator", nodes={"gpu-1": {"operands": operands}})
+    waits = "setup-timed-out" in expected
+    assert ids(admin.set_up(nodes=["gpu-1"], setup_timeout=2 if waits else 120)) == expected
+    assert any("gpu-1 waits for vfio-manager" in line for line in admin.said) == waits
+
+
+def test_ready_operands_do_not_count_while_the_operator_rolls_out(admin):
+    admin.user.lab.play("operator")
+    admin.add_deployment({}, available=0)
+    outcome = admin.set_up(nodes=["gpu-1"], setup_timeout=1)
+    assert [item["subject"] for item in product.errors(outcome["findings"])] == [
+        "deployment/gpu-operator/gpu-operator",
+        "cluster",
+    ]
