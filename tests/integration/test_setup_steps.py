@@ -197,10 +197,11 @@ def test_an_order_to_another_installer_is_enough_to_keep_helm_off(admin, kind, a
     (group, version), plural = api_version.split("/"), f"{kind.lower()}s"
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     versions = [{"name": version, "served": True, "storage": True, "schema": schema}]
+    names = {"kind": kind, "plural": plural}
     admin.user.lab.add({
         "kind": "CustomResourceDefinition",
         "metadata": {"name": f"{plural}.{group}"},
-        "spec": {"group": group, "scope": "Namespaced", "versions": versions, "names": {"kind": kind, "plural": plural}},
+        "spec": {"group": group, "scope": "Namespaced", "versions": versions, "names": names},
     })  # fmt: skip
     eventually(lambda: admin.user.shell(f"kubectl get {plural}").returncode == 0, what=f"the {kind} API")
     admin.api.versions[kind] = api_version

@@ -43,10 +43,12 @@ def check(then: Snapshot, settings: Settings, through_helm: bool) -> list[Findin
 
 def _nodes(then: Snapshot, policy: Object, settings: Settings) -> list[Finding]:
     sandbox = policy["spec"].get("sandboxWorkloads", {})
-    labelled = any(devices.labelled_mode(node, sandbox) == settings.mode for node in then.nodes or [])
-    if not labelled and settings.mode != CONTAINER:
-        found = ", ".join(node.name for node in then.nodes or [] if devices.has_gpu(node))
-        hint = f" These have GPUs: {found}" if found else ""
+    # Before the first install nothing may have labelled the GPU nodes yet.
+    gpu_nodes = [node for node in then.nodes or [] if devices.has_gpu(node)]
+    labels_count = settings.mode != CONTAINER or sandbox.get("enabled")
+    modes = {devices.labelled_mode(node, sandbox) for node in gpu_nodes or then.nodes or []}
+    if labels_count and settings.mode not in modes:
+        hint = f" These have GPUs: {', '.join(node.name for node in gpu_nodes)}" if gpu_nodes else ""
         return [invalid("gpu_nodes", f"No node is labelled for {settings.mode}, and gpu_nodes names none.{hint}")]
     return [
         finding(
