@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import tempfile
 from dataclasses import replace
 from typing import Any
@@ -11,12 +10,10 @@ from ansible import constants
 
 from ..module_utils._agent.text import plain
 from ..module_utils._cluster.client import Cluster
-from ..module_utils._cluster.connection import auth_spec
 from ..module_utils._data import Object, dig
 from ..module_utils._findings.entry import WARNING
 from ..module_utils._report.text import Line
 from ..module_utils._settings.check import parse_options
-from ..module_utils._settings.specs import argument_spec
 from ..module_utils._setup.journal import Journal
 from ..module_utils._steps.edge import task_result
 from ..module_utils._steps.set_up import SetUp
@@ -31,13 +28,8 @@ _OWN_OPTIONS = {
 
 class ActionModule(ControllerAction):
     def act(self, task_vars: dict[str, Any]) -> Object:
-        _, args = self.validate_argument_spec({**argument_spec("gpu_setup"), **auth_spec(), **_OWN_OPTIONS})
-        # A module would get the task's environment, K8S_AUTH_* among it. This process serves one task only.
-        environment: dict[str, Any] = {}
-        self._compute_environment_string(environment)
-        os.environ.update({name: str(value) for name, value in environment.items()})
-
-        journal = Journal(self._task.check_mode, lambda text: self.show(Line(plain(text, 1000))))
+        args = self.cluster_options("gpu_setup", **_OWN_OPTIONS)
+        journal = Journal(self._task.check_mode, lambda text: self.say(plain(text, 1000)))
         outcome = task_result(lambda: _stage(args, journal))
         # The report prints them whole, but perhaps only after a long wait.
         self.show(*(Line(item["summary"], WARNING) for item in outcome["findings"] if item["severity"] == WARNING))

@@ -3,6 +3,7 @@
 import functools
 import http.server
 import json
+import os
 import threading
 
 import pytest
@@ -106,3 +107,18 @@ def test_an_operator_of_olm_needs_no_helm_and_hyperconverged_gets_the_device(adm
     assert (done.status, done.result["verdict"]) == (0, "pass")
     assert found(done.result, "operator-left-alone")["summary"].startswith("OLM manages")
     assert (admin.policy(), admin.release(), admin.allowed()) == (policy, None, ["example.com/nic", A10])
+
+
+def test_kind_is_set_up_for_containers_with_the_login_of_an_awx_job(admin):
+    plane, kind = admin.user.lab.plane, {"provider": "kind://docker/kind/kind-worker"}
+    admin.user.lab.play("bare", kubevirt=None, nodes={"cpu-1": None, "gpu-1": kind, "gpu-2": None})
+    login = {"HOST": plane.url, "API_KEY": plane.tokens["admin"], "SSL_CA_CERT": str(plane.certificate)}
+    environment = {"KUBECONFIG": os.devnull, **{f"K8S_AUTH_{name}": value for name, value in login.items()}}
+    admin.helm("package", CHART, "-d", admin.user.folder / "my charts")
+    settings = {"mode": "container", "operator_chart": "my charts/gpu-operator-v1.0.0.tgz"}
+    done = admin.play(environment=environment, namespace=admin.user.namespace, **settings)
+    assert (done.status, done.result["verdict"]) == (0, "pass")
+    assert admin.release()["values"] == {"driver": {"enabled": False}}
+
+    refused = admin.play(setup_timeout="soon", **settings)
+    assert (refused.status, refused.result["verdict"], ids(refused.result)) == (2, "inconclusive", ["setting-invalid"])

@@ -51,7 +51,6 @@ def test_bad_settings_and_missing_tools_are_named(admin):
         ("chart-unusable", "gpu_operator_version is v9.0.0", {"operator_version": "v9.0.0"}),
         ("setting-invalid", "Did you mean gpu-1?", {"nodes": ["gpu-01"]}),
         ("setting-invalid", "These have GPUs: gpu-1, gpu-2", {"nodes": []}),
-        ("setting-invalid", "container, passthrough or vgpu", {"mode": "host"}),
         ("setting-invalid", "gpu_vgpu_config needs gpu_mode=vgpu", {"vgpu_config": "A10-4Q"}),
         ("setting-invalid", "registry and tag", {"mode": "vgpu", "vgpu_manager_image": "vgpu-manager"}),
         ("setting-invalid", "must be a mapping of Helm values.", {"operator_values": '["hunter2"]'}),
@@ -291,3 +290,46 @@ def test_ready_operands_do_not_count_while_the_operator_rolls_out(admin):
         "deployment/gpu-operator/gpu-operator",
         "cluster",
     ]
+
+
+KIND = {"provider": "kind://docker/kind/kind-worker"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "values"), [({}, {}), ({"host_driver": True, "nodes": ["gpu-1"]}, {"driver": {"enabled": False}})]
+)
+def test_containers_need_no_kubevirt_and_no_sandbox(admin, settings, values):
+    admin.user.lab.play("bare", kubevirt=None)
+    outcome = admin.set_up(mode="container", **settings)
+    assert (ids(outcome), outcome["device_name"], admin.release()["values"]) == ([], GPU, values)
+    assert admin.set_up(mode="container", **settings)["diffs"] == []
+
+
+def test_a_vm_node_goes_back_to_containers_only_when_idle(admin):
+    admin.install({"sandboxWorkloads": {"enabled": True, "defaultWorkload": "vm-passthrough"}})
+    assert "No node is labelled for container" in told(refused(admin, "setting-invalid", mode="container"))
+    hold(admin, "gpu-1", A10)
+    refused(admin, "gpus-in-use", mode="container", nodes=["gpu-1"])
+    assert ids(admin.set_up(mode="container", nodes=["gpu-2"])) == []
+    assert (admin.labels("gpu-2")[WORKLOAD], admin.release()["revision"]) == ("container", "1")
+
+
+def test_a_release_on_kind_that_installs_a_driver_is_corrected_only_when_asked(admin):
+    admin.user.lab.play("bare", nodes={"gpu-1": KIND})
+    admin.install()
+    assert "gpu_host_driver=true" in refused(admin, "operator-misconfigured", mode="container")["fix"]
+    assert ids(admin.set_up(mode="container", host_driver=True)) == []
+    assert admin.policy()["spec"]["driver"]["enabled"] is False
+
+
+@pytest.mark.parametrize(
+    ("toolkit", "expected"),
+    [(False, ["runtime-handler-missing"]), (True, ["runtime-handler-missing", "setup-timed-out"])],
+)
+def test_a_missing_runtime_is_waited_for_only_while_the_toolkit_may_bring_it(admin, toolkit, expected):
+    event = ["FailedCreatePodSandBox", 'no runtime for "nvidia" is configured']
+    operands = {"container-toolkit": {"reason": "PodInitializing"}}
+    operands["operator-validator"] = {"reason": "ContainerCreating", "event": event}
+    spec = {"sandboxWorkloads": {"enabled": False}, "toolkit": {"enabled": toolkit}}
+    admin.user.lab.play("operator", operator={"spec": spec}, nodes={"gpu-1": {"operands": operands}})
+    assert ids(admin.set_up(mode="container", nodes=["gpu-1"], setup_timeout=2 if toolkit else 120)) == expected

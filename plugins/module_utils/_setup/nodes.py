@@ -10,7 +10,7 @@ from .._data import Object, dig
 from .._findings.model import Finding, Stop, finding
 from .._preflight import devices, patches
 from .._preflight.devices import CONTAINER, NOT_A_GPU, VGPU, WORKLOAD, WORKLOADS
-from .._preflight.operands import VGPU_STATE
+from .._preflight.operands import VGPU_STATE, is_enabled
 from .._preflight.snapshot import Node, Snapshot
 from .._settings.check import invalid
 from .._settings.table import Settings
@@ -20,7 +20,7 @@ OPERANDS = "nvidia.com/gpu.deploy.operands"
 WORKLOAD_OF = {mode: workload for workload, mode in WORKLOADS.items()}
 # The ClusterPolicy's sections that take a node's GPUs away when one of the fields below changes.
 _DRIVERS = {CONTAINER: ["driver"], VGPU: ["vgpuManager", "vgpuDeviceManager"]}
-_DRIVER_FIELDS = ("enabled", "repository", "image", "version", "config")
+_DRIVER_FIELDS = ("repository", "image", "version", "config")
 
 Labels = dict[str, str | None]  # None removes one
 
@@ -115,7 +115,7 @@ def _driver(snapshot: Snapshot, section: str) -> list[object]:
     fields = dig(snapshot.policy, "spec", section, default={})
     # The API server fills in the default of config, which a manifest may leave out.
     plain = {**fields, "config": dig(fields, "config", "name") or None}
-    return [plain.get(name) for name in _DRIVER_FIELDS] if fields.get("enabled", section == "driver") else []
+    return [plain.get(name) for name in _DRIVER_FIELDS] if is_enabled(snapshot.policy or {}, section) else []
 
 
 def _holders(snapshot: Snapshot, node: Node) -> list[str]:

@@ -17,8 +17,6 @@ _OPTIONAL = ("vfioManager", "vgpuDeviceManager", "sandboxDevicePlugin")
 
 
 def check_settings(settings: Settings) -> None:
-    if settings.mode not in nodes.WORKLOAD_OF:
-        raise Stop(invalid("gpu_mode", "A cluster is set up for gpu_mode container, passthrough or vgpu."))
     stray = [f"gpu_{name}" for name in _FOR_VGPU if getattr(settings, name) and settings.mode != VGPU]
     problems = [invalid(name, f"{name} needs gpu_mode=vgpu.") for name in stray]
     if settings.vgpu_config and not settings.nodes:
@@ -37,7 +35,10 @@ def check(then: Snapshot, settings: Settings, through_helm: bool) -> list[Findin
     if not then.policy:
         fix = "Create one where the Operator is managed, and run the set-up again."
         return [finding("operator-misconfigured", "gpu-operator", "The GPU Operator has no ClusterPolicy.", fix=fix)]
-    findings = _nodes(then, then.policy, settings) + _switches(then.policy, settings, through_helm)
+    findings = _nodes(then, then.policy, settings)
+    if settings.mode == CONTAINER:
+        return findings + _kind(then, then.policy, settings, through_helm)
+    findings += _switches(then.policy, settings, through_helm)
     return findings + (permits.sparing_vgpus(then).findings if settings.mode == VGPU else [])
 
 
@@ -63,9 +64,15 @@ def _nodes(then: Snapshot, policy: Object, settings: Settings) -> list[Finding]:
     ]
 
 
-def _switches(policy: Object, settings: Settings, through_helm: bool) -> list[Finding]:
-    if settings.mode == CONTAINER:
+def _kind(then: Snapshot, policy: Object, settings: Settings, through_helm: bool) -> list[Finding]:
+    if not operands.is_enabled(policy, "driver") or not any(node.in_kind for node in nodes.targets(then, settings)):
         return []
+    summary = "The GPU Operator is to install a driver, but a kind node can only use its host's."
+    fix = "Add -e gpu_host_driver=true." if through_helm else "Set driver.enabled=false where the Operator is managed."
+    return [finding("operator-misconfigured", f"clusterpolicy/{name_of(policy)}", summary, fix=fix)]
+
+
+def _switches(policy: Object, settings: Settings, through_helm: bool) -> list[Finding]:
     spec, subject = policy["spec"], f"clusterpolicy/{name_of(policy)}"
     kind = dig(spec, "sandboxWorkloads", "mode", default="kubevirt")
     if kind != "kubevirt":
@@ -76,7 +83,7 @@ def _switches(policy: Object, settings: Settings, through_helm: bool) -> list[Fi
         return [finding("operator-misconfigured", subject, summary, fix=fix)]
     findings = []
     for section in ("sandboxWorkloads", *filter(None, operands.NEEDED[settings.mode].values())):
-        if dig(spec, section, "enabled") or (section == "vgpuManager" and settings.host_driver):
+        if operands.is_enabled(policy, section) or (section == "vgpuManager" and settings.host_driver):
             continue
         command = patches.set_field("clusterpolicies.nvidia.com", policy, ("spec", section, "enabled"), True)
         if section == "vgpuManager":

@@ -7,16 +7,23 @@ from typing import NamedTuple
 from .._data import Object, condition, dig, explanation, name_of, timestamp
 from .._findings import signatures
 from .._findings.model import Finding, errors, finding
-from .._preflight import devices, gpu_operator, operands, patches
-from .._preflight.devices import VGPU, Device
+from .._preflight import containers, devices, gpu_operator, operands, patches
+from .._preflight.devices import CONTAINER, VGPU, Device
 from .._preflight.snapshot import Node, Snapshot
 from .._settings.table import Settings
 from . import nodes
 
 # What preflight says of a node that may only be on its way.
-_PASSING = ("operand-missing", "operator-misconfigured", "node-in-other-mode")
-# The validator complains of the card's driver until vfio-manager has rebound it, and retries ever more slowly.
-_UNTIL_BOUND = ("vfio-not-bound", "host-driver-blocks-vfio")
+_PASSING = ("operand-missing", "operator-misconfigured", "node-in-other-mode", "gpu-nodes-unlabelled")
+# Other operands complain like this until the named one has done its work, and they retry ever more slowly.
+_CURED_BY = {
+    "vfio-not-bound": "vfio-manager",
+    "host-driver-blocks-vfio": "vfio-manager",
+    "vgpu-without-mdev": "vgpu-manager",
+    "driver-version-mismatch": "driver",
+    "runtime-handler-missing": "container-toolkit",
+    "cdi-device-unresolvable": "container-toolkit",
+}
 _SETTLING_SECONDS = 180
 _CRASHES = 4
 _NODES_EXPLAINED = 5
@@ -35,11 +42,13 @@ def standing(snapshot: Snapshot, settings: Settings, deployments: list[Object], 
     waiting = [f"{node.name} waits for {lack}" for node, lack in lagging]
     causes, hopeless = [], []
     for node, _ in lagging[:_NODES_EXPLAINED]:
-        found = errors(gpu_operator.check(snapshot, settings.mode, [node], set()))
-        causes += found if node.labels.get("nvidia.com/gpu.present") == "true" else [_unseen(node)]
-        hopeless += [item for item in found if _is_lasting(item, node, settings.mode, now)]
+        found = _causes(snapshot, settings, node)
+        lasting = [item for item in found if _is_lasting(item, node, _needed(snapshot, settings.mode, node), now)]
+        causes += found if lasting or node.labels.get("nvidia.com/gpu.present") == "true" else [_unseen(node)]
+        hopeless += lasting
     if not targets:
-        waiting, causes = ["no GPU node has been found yet"], [finding("gpu-nodes-unlabelled", "cluster")]
+        waiting, causes = ["no GPU node has been found yet"], _causes(snapshot, settings, None)
+        hopeless = [item for item in causes if item["id"] == "taint-keeps-nfd-away"]
     for deployment in deployments:
         if not _is_rolled_out(deployment):  # until then, ready operands are those of the old Operator
             return Standing(["the Operator itself is starting", *waiting], [_not_running(deployment)], [])
@@ -58,27 +67,48 @@ def offered(node: Node, mode: str, known: list[Device]) -> list[Device]:
 
 def lacks(snapshot: Snapshot, mode: str, node: Node, known: list[Device]) -> str | None:
     """The first thing that the node still needs."""
-    spec = dig(snapshot.policy, "spec", default={})
-    for name, section in operands.NEEDED[mode].items():
-        if snapshot.holders_known and (not section or dig(spec, section, "enabled")):
-            pod = node.operands.get(name)
-            if not pod or not operands.is_ready(pod):
-                return f"{name} ({operands.state_lines(pod)[0]})" if pod else name
+    if node.not_ready:
+        return f"its kubelet ({node.not_ready})"
+    needed = _needed(snapshot, mode, node)
+    for name in needed if snapshot.holders_known else []:
+        pod = node.operands.get(name)
+        if not pod or not operands.is_ready(pod):
+            return f"{name} ({operands.state_lines(pod)[0]})" if pod else name
     state = node.labels.get(operands.VGPU_STATE, "not begun")
-    if mode == VGPU and dig(spec, "vgpuDeviceManager", "enabled") and state != "success":
+    if "vgpu-device-manager" in needed and state != "success":
         return f"its vGPU configuration ({state})"
     return None if offered(node, mode, known) else "its GPUs to be advertised"
 
 
-def _is_lasting(cause: Finding, node: Node, mode: str, now: float) -> bool:
-    pods = [node.operands[name] for name in operands.NEEDED[mode] if name in node.operands]
+def _needed(snapshot: Snapshot, mode: str, node: Node) -> list[str]:
+    return [
+        name
+        for name, section in operands.NEEDED[mode].items()
+        if not section or operands.is_enabled(snapshot.policy or {}, section)
+        if node.labels.get(f"nvidia.com/gpu.deploy.{name}") != "pre-installed"
+    ]
+
+
+def _causes(snapshot: Snapshot, settings: Settings, node: Node | None) -> list[Finding]:
+    selected = [node] if node else []
+    if settings.mode == CONTAINER:
+        device = devices.describe(snapshot, containers.WHOLE_GPU)
+        return errors(containers.stack(snapshot, settings, device, selected, []))
+    return errors(gpu_operator.check(snapshot, settings.mode, selected, set()))
+
+
+def _is_lasting(cause: Finding, node: Node, needed: list[str], now: float) -> bool:
+    pods = [node.operands.get(name, {}) for name in needed]
+    stuck = any(map(_has_no_image, pods)) or _keeps_crashing(pods, now)
     if cause["id"] == "vgpu-config-failed":
         return node.labels.get(operands.VGPU_STATE) == "failed"
     if cause["id"] == "operand-unhealthy":
-        return any(map(_has_no_image, pods)) or _keeps_crashing(pods, now)
-    if cause["id"] in _UNTIL_BOUND and node.labels.get("nvidia.com/gpu.deploy.driver") != "pre-installed":
-        binder = node.operands.get("vfio-manager")
-        return bool(binder and (operands.is_failing(binder) or _has_had_time(binder, now)))
+        return stuck
+    if cause["id"] == "host-driver-blocks-vfio" and node.labels.get("nvidia.com/gpu.deploy.driver") == "pre-installed":
+        return True  # the Operator has seen it, and will not unbind it
+    if (cure := _CURED_BY.get(cause["id"])) in needed:
+        failed = node.labels.get(operands.VGPU_STATE) == "failed" and cure == "vgpu-manager"
+        return stuck or failed or _has_had_time(node.operands.get(cure, {}), now)
     return cause["id"] not in _PASSING
 
 
@@ -89,9 +119,7 @@ def _has_no_image(pod: Object) -> bool:
 
 def _keeps_crashing(pods: list[Object], now: float) -> bool:
     """An operand may crash for as long as one before it is not at work."""
-    first = next((pod for pod in pods if not _has_had_time(pod, now)), None)
-    if not first or operands.is_ready(first):
-        return False
+    first = next((pod for pod in pods if not _has_had_time(pod, now)), {})
     status = operands.telling_container(first)
     reason = dig(status, "state", "waiting", "reason")
     return bool(reason == "CrashLoopBackOff" and status["restartCount"] >= _CRASHES)

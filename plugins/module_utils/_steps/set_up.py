@@ -19,7 +19,7 @@ from .._findings.model import Stop, errors, finding
 from .._preflight import namespace as rights
 from .._preflight import patches
 from .._preflight.devices import CONTAINER, PASSTHROUGH
-from .._preflight.snapshot import Snapshot
+from .._preflight.snapshot import Node, Snapshot
 from .._settings.table import Settings
 from .._setup import manager, nodes, prerequisites
 from .._setup.journal import Journal
@@ -128,7 +128,7 @@ class SetUp:
 
     def _release(self) -> Release:
         node = next(self._cluster.each(kinds.NODE), None)
-        on_kind = dig(node, "spec", "providerID", default="").startswith("kind://")
+        on_kind = bool(node and Node.of(node).in_kind)
         info = self._results.get("info", {})
         release = Release(self._settings, info.get("status") or {}, on_kind)
         if _has_failed(info):
