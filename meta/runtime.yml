@@ -9,4 +9,5 @@ action_groups:
     - gpu_collect
     - gpu_fleet
     - gpu_preflight
+    - gpu_setup
     - kubevirt_gpu_vm

@@ -22,11 +22,25 @@ class _Dumper(yaml.SafeDumper):
 
 
 def argument_specs() -> str:
-    main = {
+    main: dict[str, object] = {
         "short_description": "Keep a cluster's GPUs under load inside a KubeVirt VM, and judge the result",
         "description": "The task files preflight, collect, cleanup, fleet, analyze and golden_image take these too.",
         "options": specs.documentation(specs.declarations(), prefix="gpu_", nested_key="options"),
     }
+    return _role_spec(main)
+
+
+def setup_argument_specs() -> str:
+    names = [*specs.MODULE_SETTINGS["gpu_setup"], "results_dir", "kubeconfig", "context"]
+    main: dict[str, object] = {
+        "short_description": "Make a cluster ready for GPU VMs or containers",
+        "description": "The closing preflight also takes the variables of the gpu_compute role.",
+        "options": specs.documentation(names, prefix="gpu_", nested_key="options"),
+    }
+    return _role_spec(main)
+
+
+def _role_spec(main: dict[str, object]) -> str:
     body = yaml.dump({"argument_specs": {"main": main}}, Dumper=_Dumper, sort_keys=False, width=100)
     return f"---\n# {NOTICE.format('_settings/table.py')}\n{body}"
 
@@ -78,6 +92,7 @@ def _table(title: str, entries: dict[str, specs.Declaration]) -> list[str]:
 
 GENERATED = {
     "roles/gpu_compute/meta/argument_specs.yml": argument_specs,
+    "roles/gpu_setup/meta/argument_specs.yml": setup_argument_specs,
     "docs/settings.md": settings_page,
     "docs/findings.md": findings_page,
     "deploy/monitoring/rules.yml": alert_rules,

@@ -9,7 +9,7 @@ module: gpu_setup
 short_description: Run one stage of the gpu_setup role
 version_added: 0.1.0
 author:
-  - The gpuproof maintainers
+  - The gpuproof maintainers (!UNKNOWN)
 description:
   - A step of the gpu_setup role, and not meant for other use.
   - The role runs kubernetes.core's Helm modules between the stages, with the options that the stages return.

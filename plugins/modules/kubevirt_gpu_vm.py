@@ -108,7 +108,7 @@ def step(module: AnsibleModule, settings: Settings) -> Object:
     if state == "rendered":
         rendered = launch.render_offline(settings)
         # It has refused real secrets, and a mirror's plain URL must not be blanked out of the user data.
-        module.no_log_values -= {module.params[name] for name in SECRET_SETTINGS}
+        module.no_log_values -= {module.params.get(name) for name in SECRET_SETTINGS}
         return rendered
     return launch.launch(Cluster(module.params), settings, module.check_mode)
 

@@ -26,8 +26,8 @@ class Operators:
     def reconcile(self, world):
         if self._scenario.get("hyperconverged"):
             self._hyperconverged(self._api.list("HyperConverged")[0], self._api.list("KubeVirt")[0])
-        if self._scenario.get("operator"):
-            policy, kubevirt = self._api.list("ClusterPolicy")[0], next(iter(self._api.list("KubeVirt")), None)
+        if self._scenario.get("operator") and (policies := self._api.list("ClusterPolicy")):
+            policy, kubevirt = policies[0], next(iter(self._api.list("KubeVirt")), None)
             for node in self._api.list("Node"):
                 self._node(node, policy["spec"], at(kubevirt, "spec.configuration", {}), world["Pod"])
 
@@ -80,6 +80,8 @@ class Operators:
                 self._start(operand, name, troubles.get(operand, {}))
 
         working = wanted == needed and not troubles
+        if working and workload == "vm-vgpu" and "nvidia.com/vgpu.config.state" not in labels:
+            self._api.patch(node, {"metadata": {"labels": {"nvidia.com/vgpu.config.state": "success"}}})
         offered = dict.fromkeys(at(node, "status.allocatable", {}).keys() & set(described["cards"].values()), "0")
         resource = described["cards"][workload]
         if working and not (workload == "vm-vgpu" and _removes_mdevs(kubevirt, resource)):

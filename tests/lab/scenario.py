@@ -55,7 +55,7 @@ def objects(scenario, kubelet_port):
             "spec": hco["spec"],
             "status": {"conditions": conditions},
         }
-    if operator := scenario.get("operator"):
+    if (operator := scenario.get("operator")) and operator.get("installed", True):
         spec = {**{section: {} for section in _POLICY_SECTIONS.split()}, **operator["spec"]}
         status = {"state": operator.get("state", "ready"), "namespace": "gpu-operator"}
         yield {"kind": "ClusterPolicy", "metadata": {"name": "cluster-policy"}, "spec": spec, "status": status}

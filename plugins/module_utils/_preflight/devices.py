@@ -24,7 +24,7 @@ _CONTAINER_NAME = re.compile(r"(nvidia|amd)\.com/(gpu(\.shared)?|mig-.*)")
 _OTHER_FUNCTION = re.compile(
     r"AUDIO|NVSWITCH|NVLINK|BRIDGE|USB|UCSI|CONNECTX|BLUEFIELD|MLNX|SRIOV|RDMA|HOSTDEV", re.IGNORECASE
 )
-_NVSWITCH_IDS = ("10de:1ac2", "10de:1af1", "10de:22a3")
+_NVSWITCH_IDS = {"10de:1ac2", "10de:1af1", "10de:22a3"}
 _VGPU_PROFILE = re.compile(r"[-_]\d+[ABCQ](?:ME)?$|/GRID_", re.IGNORECASE)
 _NFD_NVIDIA = re.compile(r"feature\.node\.kubernetes\.io/pci-(?:030[02]_)?10de(?:_[0-9a-f]{4})?\.present")
 
@@ -57,7 +57,9 @@ def describe(snapshot: Snapshot, name: str) -> Device:
     external = not listed_in or entry.get("externalResourceProvider")
     if _CONTAINER_NAME.fullmatch(name) and (external or (nodes and all(map(runs_container_plugin, nodes)))):
         kind = CONTAINER
-    elif _OTHER_FUNCTION.search(name) or _selector(entry) in _NVSWITCH_IDS:
+    elif (
+        _OTHER_FUNCTION.search(name) or {_selector(entry), name.lower().replace("nvidia.com/", "10de:")} & _NVSWITCH_IDS
+    ):
         kind = NOT_A_GPU
     elif listed_in == MDEV_LIST or looks_like_vgpu(name) or modes_of(snapshot, nodes) == {VGPU}:
         kind = VGPU

@@ -8,9 +8,6 @@ from . import devices, kubevirt, patches
 from .devices import MDEV_LIST, PCI_LIST, VGPU, Device
 from .snapshot import Snapshot
 
-_GATE = "DisableMDEVConfiguration"
-_HCO_GATE = "disableMDevConfiguration"
-
 
 def check(snapshot: Snapshot, device: Device | None, known: list[Device]) -> list[Finding]:
     if not (device and (device.nodes or device.listed_in)) and any(
@@ -19,7 +16,7 @@ def check(snapshot: Snapshot, device: Device | None, known: list[Device]) -> lis
         return []  # the cluster has vGPUs, and the user has yet to name one of them
     configuration = snapshot.configured("mediatedDevicesConfiguration", default={})
     gates = snapshot.configured(*kubevirt.GATES, default=[])
-    if not snapshot.kubevirt or not configuration.get("enabled", _GATE not in gates):
+    if not snapshot.kubevirt or not configuration.get("enabled", patches.MDEV_GATE not in gates):
         return []
     listed_in = device.listed_in if device else None
     # virt-handler spares the types that it is told to create, and those listed as external.
@@ -44,15 +41,4 @@ def check(snapshot: Snapshot, device: Device | None, known: list[Device]) -> lis
 
 
 def _command(snapshot: Snapshot) -> str:
-    target = patches.target(snapshot)
-    if target.item.get("apiVersion") == "hco.kubevirt.io/v1":
-        return patches.append(
-            target.resource, target.item, ("spec", "featureGates"), {"name": _HCO_GATE, "state": "Enabled"}
-        )
-    if target.is_hyperconverged:
-        return patches.set_field(target.resource, target.item, ("spec", "featureGates", _HCO_GATE), True)
-    if (snapshot.kubevirt_version or (1, 8)) >= (1, 8):
-        return patches.set_field(
-            target.resource, target.item, (*target.parent, "mediatedDevicesConfiguration", "enabled"), False
-        )
-    return kubevirt.add_gates(snapshot, _GATE)
+    return patches.mdev_handling_off(snapshot).command(patches.target(snapshot))

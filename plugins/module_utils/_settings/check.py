@@ -90,10 +90,16 @@ _FORMATS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     ),
     "labels": ("a mapping of label names to text values (quote true and numbers)", _are_labels),
     "tolerations": ("a list of Kubernetes tolerations, such as [{key: dedicated, operator: Exists}]", _are_tolerations),
+    "release": ("at most 53 lower-case letters, digits, dashes and dots", _matches(f"(?=.{{1,53}}$){_NAME}")),
+    "chart": ("a chart's name, an oci:// reference or a path", _matches(r"oci://\w[-\w./:]*|(?!-|.*://).+")),
+    "chart version": ("an exact version, such as v25.10.1", _matches(r"v?\d+\.\d+\.\d+(?:[-+][-+\w.]+)?")),
+    "values": ("a mapping of Helm values", lambda values: True),
+    "tagged image": ("an image with its registry and tag", _matches(r"\w[-\w./:]*/[-\w.]+:\w[-\w.]*")),
+    "label value": ("a label's value, such as A10-12Q", _matches(_WORD)),
     "public keys": ("a list of OpenSSH public keys", _are_public_keys),
 }
 # A wrong value here may be a private key or hold a password, so it is never repeated.
-_UNQUOTED_FORMATS = ("public keys", "url", "guest url", "text", "certificates")
+_UNQUOTED_FORMATS = ("public keys", "url", "guest url", "text", "certificates", "chart", "values")
 _KINDS = {"bool": "true or false", "dict": "a mapping", "list": "a list", "path": "a path", "str": "text"}
 
 

@@ -8,7 +8,7 @@ from dataclasses import fields
 from typing import Any
 
 from .._agent.text import without_credentials
-from .declare import DEFINING, FLEET, GUEST
+from .declare import CLUSTER_SETUP, DEFINING, FLEET, GUEST
 from .table import Settings
 
 Declaration = Mapping[str, Any]
@@ -21,6 +21,7 @@ def declarations(table: type = Settings) -> dict[str, Declaration]:
 DEFINING_SETTINGS = [name for name, declared in declarations().items() if declared["section"] in DEFINING]
 SECRET_SETTINGS = [name for name, declared in declarations().items() if declared.get("secret")]
 _SETUP = [name for name, declared in declarations().items() if declared["section"] == GUEST and "licens" not in name]
+_CLUSTER_SETUP = [name for name, declared in declarations().items() if declared["section"] == CLUSTER_SETUP]
 _IDENTITY = ["name", "namespace", "owner"]
 _LOAD = ["count", "tool", "precision", "profile", "memory_percent", "duration", "cycles", "sample_interval"]
 _JUDGING = ["results_dir", "timeouts", "thresholds", "baseline"]
@@ -33,6 +34,7 @@ MODULE_SETTINGS = {
     "gpu_fleet": [*_IDENTITY, *DEFINING_SETTINGS, *_FLEET, *_JUDGING],
     "gpu_host": ["name", *_LOAD, "metrics", "metrics_address", "metrics_port", "allow_unlicensed", *_JUDGING],
     "gpu_analyze": ["logs", "results_dir", "thresholds", "allow_unlicensed"],
+    "gpu_setup": ["namespace", "mode", "nodes", "device_name", *_CLUSTER_SETUP],
     "gpu_golden_image": ["build_dir", "mode", "tool", "disk_registry", *_SETUP],
 }
 

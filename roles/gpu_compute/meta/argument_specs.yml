@@ -10,6 +10,52 @@ argument_specs:
         description: The GPU Operator's namespace.
         type: str
         default: gpu-operator
+      gpu_operator_release:
+        description: Its Helm release. An Operator that belongs to anything else is left alone.
+        type: str
+        default: gpu-operator
+      gpu_operator_chart:
+        description: 'The chart: its name in C(gpu_operator_repository), an C(oci://) reference, or the
+          path of a folder or a C(.tgz) file.'
+        type: str
+        default: gpu-operator
+      gpu_operator_repository:
+        description: The chart repository, or your mirror of it.
+        type: str
+        default: https://helm.ngc.nvidia.com/nvidia
+      gpu_operator_version:
+        description: The chart's version, such as C(v25.10.1). By default a release keeps its own, and
+          a new one gets the newest.
+        type: str
+      gpu_operator_values:
+        description: Further Helm values, merged over the release's own and over those of the other settings.
+          Their text is never shown.
+        type: dict
+        default: {}
+      gpu_host_driver:
+        description: 'Whether the nodes have NVIDIA''s driver (for vGPUs, the vGPU Manager) already: C(true)
+          sets C(driver.enabled=false). By default a release keeps what it has, and a new one on kind
+          gets C(true).'
+        type: bool
+      gpu_vgpu_manager_image:
+        description: 'The vGPU Manager image that you built, such as C(registry.example.com/nvidia/vgpu-manager:580.95.02).
+          Leave out the tag''s ending, such as C(-ubuntu24.04): the Operator adds the node''s.'
+        type: str
+      gpu_vgpu_manager_pull_secret:
+        description: That image's pull secret, in the Operator's namespace.
+        type: str
+      gpu_vgpu_config:
+        description: The vGPU configuration of C(gpu_nodes), such as C(A10-12Q). By default a node keeps
+          its own.
+        type: str
+      gpu_helm:
+        description: 'The Helm 3 program: a name on C(PATH), or a path.'
+        type: str
+        default: helm
+      gpu_setup_timeout:
+        description: Seconds to wait for Helm, and again for the nodes' GPUs.
+        type: int
+        default: 1200
       gpu_name:
         description: The name of the run and of its VM.
         type: str
