@@ -11,8 +11,8 @@ from ansible.errors import AnsibleError
 
 from ..module_utils._data import Object, dig
 from ..module_utils._findings.model import Finding, Stop, finding
+from ..module_utils._report.files import read_json
 from ..module_utils._report.folder import RESULT, save_latest
-from ..module_utils._report.saved import read_json
 from ..module_utils._results import result
 from ..module_utils._settings.check import invalid, parse
 from ..module_utils._settings.specs import MODULE_SETTINGS, SECRET_SETTINGS, declarations

@@ -15,7 +15,7 @@ CONTAINERS = [
     Entry("runtime-handler-missing", FAIL, SETUP,
           "The node's container runtime has no handler for NVIDIA's RuntimeClass. The RuntimeClass can exist without.",
           "Leave the GPU Operator's toolkit enabled, or run nvidia-ctk runtime configure on the node and restart its "
-          "runtime. A kind node has its own containerd, and needs the GPUs injected too: see docs/containers.md."),
+          "runtime. A kind node has its own containerd, and needs the GPUs injected too: see docs/setup.md."),
     Entry("cdi-device-unresolvable", FAIL, SETUP,
           "The node's Container Device Interface specification has no device of the name that was asked for.",
           "Generate it again on the node with nvidia-ctk cdi generate, for the vendor that the evidence names, and "

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 from urllib.parse import quote
 
 from .._agent.history import History
@@ -16,10 +16,10 @@ from .._agent.records import Record
 from .._agent.summary import Summary
 from .._agent.text import plain
 from .._data import Object, dig
-from .._findings.model import Stop, finding
 from .._manifests.run import Run
 from .._results.transcript import distinct_records
 from . import sheets, timeline, traces
+from .files import replacing, write_json, write_text, writing
 from .timeline import Timeline
 
 RESULT = "result.json"
@@ -43,7 +43,7 @@ class RunFolder:
 
     def add_console_lines(self, lines: Iterable[str], boot: int = 1) -> None:
         """Saved as they come, so that a killed playbook or a rotated log loses nothing."""
-        with _writing(self._console(boot)), self._console(boot).open("a", encoding="utf-8") as file:
+        with writing(self._console(boot)), self._console(boot).open("a", encoding="utf-8") as file:
             file.writelines(line + "\n" for line in lines)
 
     def export(self, boots: list[tuple[Summary, History | None]]) -> Object:
@@ -77,7 +77,7 @@ class RunFolder:
         return {"nvidia_smi_csv": header + "".join(rows), "journal": list(lines)}
 
     def save_text(self, name: str, text: str) -> None:
-        _write_text(self.path / name, text)
+        write_text(self.path / name, text)
 
     def _console(self, boot: int) -> Path:
         return self.path / ("console.log" if boot == 1 else f"console-boot-{boot}.log")
@@ -91,7 +91,7 @@ def save_result(folder: Path, document: Object) -> None:
         for name, lines in ((SAMPLES, samples), (JOURNAL, document.get("journal") or [])):
             # A run's own export has more than the document does.
             if not _has_content(folder / name):
-                _write_text(folder / name, "".join(plain(line, 20_000) + "\n" for line in lines))
+                write_text(folder / name, "".join(plain(line, 20_000) + "\n" for line in lines))
         _save_reports(folder, document, evidence=folder)
 
 
@@ -104,7 +104,7 @@ def save_latest(results_dir: str | Path, document: Object) -> None:
 
 
 def save_timelines(folder: Path, timelines: list[Timeline]) -> None:
-    _write_text(folder / TIMELINE, json.dumps(timelines, separators=(",", ":")) + "\n")
+    write_text(folder / TIMELINE, json.dumps(timelines, separators=(",", ":")) + "\n")
 
 
 def _save_reports(here: Path, document: Object, evidence: Path | None) -> None:
@@ -116,10 +116,10 @@ def _save_reports(here: Path, document: Object, evidence: Path | None) -> None:
         return quote(os.fsencode(os.path.relpath(path, here)))
 
     content = Content(document, lambda folder: link(Path(folder, PAGE)))
-    _write_text(here / JUNIT, junit.render(content))
-    _write_text(here / SUMMARY, markdown.render(content))
+    write_text(here / JUNIT, junit.render(content))
+    write_text(here / SUMMARY, markdown.render(content))
     files = {path.name: link(path) for path in _evidence_files(evidence)} if evidence else {RESULT: RESULT}
-    _write_text(here / PAGE, page.render(content, _timelines(evidence) if evidence else [], files))
+    write_text(here / PAGE, page.render(content, _timelines(evidence) if evidence else [], files))
 
 
 @contextmanager
@@ -147,36 +147,3 @@ def _evidence_files(folder: Path) -> list[Path]:
 
 def _has_content(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 0
-
-
-def _write_text(path: Path, text: str) -> None:
-    with replacing(path) as file:
-        file.write(text)
-
-
-def write_json(path: Path, data: Any) -> None:
-    with replacing(path) as file:
-        json.dump(data, file, indent=2)
-        file.write("\n")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[TextIO]:
-    """Write a file so that a reader sees the old one or the new one, and never a part."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    with _writing(path):
-        try:
-            with draft.open("w", encoding="utf-8", errors="replace") as file:
-                yield file
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield
-    except OSError as error:
-        raise Stop(finding("results-unwritable", str(path), f"{path} cannot be written.", [str(error)])) from error

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from .._data import Object, dig
 from .._findings.model import Finding, Stop, finding
 from .._preflight import devices, patches
-from .._preflight.devices import CONTAINER, NOT_A_GPU, VGPU, WORKLOAD, WORKLOADS
+from .._preflight.devices import NOT_A_GPU, VGPU, WORKLOAD, WORKLOADS
 from .._preflight.operands import VGPU_STATE, is_enabled
 from .._preflight.snapshot import Node, Snapshot
 from .._settings.check import invalid
-from .._settings.table import Settings
+from .._settings.table import CONTAINER, Settings
 
 VGPU_CONFIG = "nvidia.com/vgpu.config"
 OPERANDS = "nvidia.com/gpu.deploy.operands"

@@ -5,10 +5,10 @@ from __future__ import annotations
 from .._data import Object, dig, name_of
 from .._findings.model import Finding, Stop, finding
 from .._preflight import devices, operands, patches
-from .._preflight.devices import CONTAINER, VGPU
+from .._preflight.devices import VGPU
 from .._preflight.snapshot import Snapshot
 from .._settings.check import invalid
-from .._settings.table import Settings
+from .._settings.table import CONTAINER, Settings
 from . import nodes, permits
 
 _FOR_VGPU = ("vgpu_manager_image", "vgpu_manager_pull_secret", "vgpu_config")

@@ -8,9 +8,9 @@ from .._data import Object, condition, dig, explanation, name_of, timestamp
 from .._findings import signatures
 from .._findings.model import Finding, errors, finding
 from .._preflight import containers, devices, gpu_operator, operands, patches
-from .._preflight.devices import CONTAINER, VGPU, Device
+from .._preflight.devices import VGPU, Device
 from .._preflight.snapshot import Node, Snapshot
-from .._settings.table import Settings
+from .._settings.table import CONTAINER, Settings
 from . import nodes
 
 # What preflight says of a node that may only be on its way.

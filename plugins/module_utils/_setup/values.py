@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._data import Object
-from .._preflight.devices import CONTAINER, VGPU
-from .._settings.table import Settings
+from .._preflight.devices import VGPU
+from .._settings.table import CONTAINER, Settings
 
 HIDDEN = "(hidden)"
 # Hiding shorter text in a message would garble it.

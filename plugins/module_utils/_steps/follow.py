@@ -14,7 +14,7 @@ from .._data import Object, dig, scrubbed
 from .._findings.model import Finding, errors, finding
 from .._manifests.pod import AGENT
 from .._manifests.run import FIRST_VMI, Run
-from .._report.folder import write_json
+from .._report.files import write_json
 from .._results import boots, result, standing
 from .._results.sighting import CREATE, Sighting
 from .._results.standing import Standing

@@ -8,7 +8,7 @@ from .._data import Object
 from .._findings.model import Stop
 from .._manifests.golden_image import build_context
 from .._preflight import combinations
-from .._report.folder import replacing
+from .._report.files import replacing
 from .._settings.table import Settings
 
 

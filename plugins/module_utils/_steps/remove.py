@@ -14,8 +14,8 @@ from .._findings.model import PASS, Finding, Stop, errors, finding
 from .._findings.wording import in_terms_of
 from .._manifests.run import RUN_ID, Run, trespass
 from .._preflight.patches import kubectl
+from .._report.files import read_json
 from .._report.folder import RESULT, save_latest, save_result
-from .._report.saved import read_json
 from .._settings.table import Settings
 from .evidence import folder_of
 from .follow import Follower

@@ -18,9 +18,9 @@ from .._data import Object, condition, dig, name_of
 from .._findings.model import Stop, errors, finding
 from .._preflight import namespace as rights
 from .._preflight import patches
-from .._preflight.devices import CONTAINER, PASSTHROUGH
+from .._preflight.devices import PASSTHROUGH
 from .._preflight.snapshot import Node, Snapshot
-from .._settings.table import Settings
+from .._settings.table import CONTAINER, Settings
 from .._setup import manager, nodes, prerequisites
 from .._setup.journal import Journal
 from .._setup.release import Release

@@ -13,10 +13,10 @@ from .._cluster.survey import survey
 from .._data import Object, dig, name_of
 from .._findings.model import Finding, Stop, errors, finding
 from .._preflight import devices, patches
-from .._preflight.devices import CONTAINER, VGPU
+from .._preflight.devices import VGPU
 from .._preflight.snapshot import Node, Snapshot
 from .._report.text import clock
-from .._settings.table import Settings
+from .._settings.table import CONTAINER, Settings
 from .._setup import nodes, permits, readiness
 from .._setup.journal import Journal
 from .._setup.values import merged
