@@ -7,6 +7,8 @@ TESTS ?= --numprocesses 4 --dist worksteal
 BIN := $(CURDIR)/.venv/bin
 UV := .cache/uv/bin/uv
 LAB := $(BIN)/python -m tests.lab --scenario $(SCENARIO)
+# Without its bytecode, every playbook of the tests would compile Ansible anew.
+unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(BIN):$(PATH)
 
 .PHONY: setup demo lab test lint pytest molecule test-vm test-setup test-oldest test-newest sanity bench generate lock

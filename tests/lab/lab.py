@@ -20,6 +20,7 @@ from .guest import ProcessGuest
 from .kubelet import Kubelet
 from .kubevirt import KubeVirt
 from .operators import Operators
+from .watching import WatchingApi
 
 TICK = 0.1
 _WATCHED = ("VirtualMachine", "VirtualMachineInstance", "DataVolume", "Pod")
@@ -32,6 +33,8 @@ class Lab:
         self.folder = Path(tempfile.mkdtemp(prefix="gpuproof-lab-"))
         self.plane = ControlPlane(self.folder)
         self.api = self.plane.api
+        self._view = WatchingApi(self.plane.url, self.plane.tokens["admin"], self.plane.certificate)
+        self._view.versions = self.api.versions
         self.scenario = {}
         self.kubelet = None
         self._make_guest = make_guest
@@ -52,6 +55,7 @@ class Lab:
             ):
                 self.api.create(item)
             processes.eventually(lambda: "kubevirt.io" in str(self.api.get("ClusterRole", "edit")), 60, "the edit role")
+            self._view.watch_until(self._closing)
             self._thread.start()
         except BaseException:
             self.__exit__()
@@ -73,9 +77,9 @@ class Lab:
             crds.serve_hyperconverged(self.api, (scenario.get("hyperconverged") or {}).get("version"))
             for item in scenarios.objects(scenario, self._endpoint.server_port):
                 self.add(item)
-            self.kubelet = Kubelet(self.api, scenario, self._make_guest, self._guest_folders)
-            operators = Operators(self.api, scenario, self.kubelet.logs)
-            self._stand_ins = [operators, KubeVirt(self.api, scenario), Importer(self.api, scenario), self.kubelet]
+            self.kubelet = Kubelet(self._view, scenario, self._make_guest, self._guest_folders)
+            operators = Operators(self._view, scenario, self.kubelet.logs)
+            self._stand_ins = [operators, KubeVirt(self._view, scenario), Importer(self._view, scenario), self.kubelet]
             self.reconcile()
 
     def add(self, item):
@@ -91,9 +95,15 @@ class Lab:
             self._stand_ins = []
 
     def reconcile(self):
+        """Have the stand-ins act on all that has happened so far."""
+        with self._lock:
+            self._view.forget()
+            self._look()
+
+    def _look(self):
         with self._lock:
             if self._stand_ins and not self._closing.is_set():
-                world = {kind: self.api.list(kind) for kind in _WATCHED}
+                world = {kind: self._view.list(kind) for kind in _WATCHED}
                 for stand_in in self._stand_ins:
                     stand_in.reconcile(world)
 
@@ -116,7 +126,7 @@ class Lab:
     def _keep_reconciling(self):
         while not self._closing.wait(TICK):
             try:
-                self.reconcile()
+                self._look()
             except Refused as refusal:
                 if refusal.status not in (404, 409):  # otherwise it raced with a deletion, as controllers do
                     print(f"lab: {refusal}", flush=True)
