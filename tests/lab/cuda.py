@@ -15,6 +15,7 @@ A scenario describes it under `guest.cuda`, as differences from DEFAULTS. Its fa
 The guest's `run/burning` exists while a GPU works, for nvidia-smi, and `run/cuda-<pid>` has what a process did.
 """
 
+import asyncio
 import hashlib
 import json
 import os
@@ -24,6 +25,7 @@ import subprocess
 from importlib import metadata
 from pathlib import Path
 
+import rattler
 from filelock import FileLock
 
 from .binaries import CACHE
@@ -42,8 +44,9 @@ DEFAULTS = {
     "version": 13000,
     "cublas": 0,  # the major version on the loader's path
     "cublas_mib": 1,  # what a handle takes
+    # Also "available_mib", if less can be had than is called free, and "largest_block_mib".
     "mig": 0,  # instances on each GPU
-    "libraries": True,  # whether the driver's are installed
+    "absent": "",  # one of the driver's libraries
 }
 
 
@@ -59,7 +62,7 @@ def environment(root):
         folder.mkdir(parents=True)
         shelf.symlink_to(built())
         for name in ("libcuda.so.1", "libnvidia-ptxjitcompiler.so.1"):
-            _offer(folder / name, described["libraries"])
+            _offer(folder / name, name != described["absent"])
         for major in CUBLAS_MAJORS:
             _offer(folder / f"libcublas.so.{major}", described["cublas"] == major)
         lines = [f"state {simulation['state']}", f"name {simulation['name']}", *_flattened(described)]
@@ -69,6 +72,23 @@ def environment(root):
 
 def headers():
     return Path(metadata.distribution("nvidia-cuda-runtime").locate_file("nvidia/cu13/include"))
+
+
+def cublas_headers():
+    """From conda-forge, with the C++ headers that they include, and without the large libraries."""
+    prefix = CACHE / "cublas-headers"
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with FileLock(CACHE / "install.lock"):
+        if not (prefix / "complete").exists():
+            asyncio.run(_install_alone(("libcublas-dev", "cuda-cccl"), prefix))
+            (prefix / "complete").touch()
+    return next(prefix.rglob("cublas_api.h")).parent
+
+
+async def _install_alone(names, prefix):
+    records = await rattler.solve(["conda-forge"], names, virtual_packages=rattler.VirtualPackage.detect())
+    wanted = [record for record in records if record.name.normalized.startswith(names)]
+    await rattler.install(wanted, prefix, cache_dir=CACHE / "packages", show_progress=False)
 
 
 def built():
@@ -107,7 +127,7 @@ def _flattened(described):
     for name, value in described.items():
         if isinstance(value, dict):
             yield from (f"{name}.{key} {_word(item)}" for key, item in {"gpu": 0, **value}.items())
-        else:
+        elif name != "absent":
             yield f"{name} {_word(value)}"
 
 

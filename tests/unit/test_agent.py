@@ -255,11 +255,12 @@ def test_a_flooding_journal_cannot_fill_the_console(tmp_path):
     assert agent.judged()["verdict"] == "pass"
 
 
-def test_the_agent_runs_on_python_3_9(tmp_path):
+@pytest.mark.parametrize("tool", ["gpu-burn", "builtin"])
+def test_the_agent_runs_on_python_3_9(tmp_path, tool):
     ask = [shutil.which("python3.9") or "false", "-c", "import sys; print(sys.executable)"]
     python = subprocess.run(
         ask, env={**os.environ, "PYENV_VERSION": "3.9"}, capture_output=True, text=True
     ).stdout.strip()
     if not python:
         pytest.skip("there is no python3.9")
-    assert AgentRun(tmp_path).start(python).finish().judged()["verdict"] == "pass"
+    assert AgentRun(tmp_path, tool=tool).start(python).finish().judged()["verdict"] == "pass"

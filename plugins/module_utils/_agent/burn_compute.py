@@ -92,10 +92,13 @@ class Compute(Leg):
         self._products = itertools.cycle(products)
         for address, size in ((self._first, self._bytes), *pieces):
             stream.fill(address, POISON, size)
-        multiplier.multiply(self._a, self._b, self._first, n)
+        self._has_first = False
 
     def queue(self, steps: int) -> None:
         stream, n, (counter, samples) = self._stream, self._n, next(self._reports)
+        if not self._has_first:  # only now is all memory taken, and cuBLAS as it will be for the others
+            self._multiplier.multiply(self._a, self._b, self._first, n)
+            self._has_first = True
         column_bytes = n * self._precision.output_size
         columns = [self._chance.randrange(0, n, EXACT_EVERY), self._chance.randrange(n)]
         ctypes.memset(samples, 0xFF, len(columns) * column_bytes)

@@ -12,7 +12,7 @@ from .burn_leg import IN_FLIGHT, MIB, Leg
 from .burn_matrices import PRECISIONS
 from .burn_memory import Memory
 from .burn_pcie import Pcie
-from .cuda import Device, Driver, Failure, Stream
+from .cuda import OUT_OF_MEMORY, Device, Driver, Failure, Stream
 
 # Seconds of each leg in a round. The copies have a stream of their own, and run beside the kernels.
 PROFILES = {
@@ -26,6 +26,8 @@ FEWEST_STEPS, MOST_STEPS = 2, 1000
 RESERVE = 128 * MIB
 TENSOR_FORMATS_FROM = (8, 0)
 CUDA_13_FROM = (7, 5)
+
+_NO_ROOM = ("gpu-memory", f"cuda {OUT_OF_MEMORY}", f"cublas {cublas.ALLOC_FAILED}")
 
 
 class Target(NamedTuple):
@@ -124,10 +126,11 @@ class Worker:
                 return library, self._size(stream, library)
             except Failure as failure:
                 # The GPU is well, or the driver would have said so. cuBLAS lacks room, or does not know the card.
-                if not failure.cause.startswith("cublas"):
+                if failure.cause not in _NO_ROOM and not failure.cause.startswith("cublas"):
                     raise
                 if precision.needs_cublas:
-                    raise Failure("no-cublas", f"{name} needs cuBLAS, which does not start: {failure}") from None
+                    cause = "gpu-memory" if failure.cause in _NO_ROOM else "no-cublas"
+                    raise Failure(cause, f"{name} needs cuBLAS, which does not start: {failure}") from None
                 self._tell("cublas-unusable", text=str(failure))
                 library.close()
         elif precision.needs_cublas:

@@ -8,6 +8,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from . import burn_supervisor, commands, cublas, nvidia_smi, tool
@@ -22,8 +23,8 @@ _TROUBLES = {"failed": "burner-failed", "died": "tool-crashed", "hung": "tool-hu
 
 def python_arguments(function: Callable[..., None], *arguments: str) -> list[str]:
     """For a new Python to call one of the agent's functions, out of the same archive."""
-    archive = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     module, name = function.__module__, function.__name__
+    archive = str(Path(__file__).absolute().parents[module.count(".")])
     code = f"import sys; sys.path.insert(0, sys.argv[1]); from {module} import {name}; {name}(*sys.argv[2:])"
     return ["-I", "-S", "-c", code, archive, *arguments]
 

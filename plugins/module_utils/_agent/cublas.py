@@ -17,6 +17,7 @@ from .cuda import Failure, Stream, bind
 MAJORS = (13, 12, 11)
 PLAIN, TRANSPOSED = 0, 1
 DEFAULT_ALGORITHM = -1
+ALLOC_FAILED = 3
 
 _MATRIX = [c_void_p, c_int, c_int]  # its address, type and leading dimension
 SIGNATURES: dict[str, list[Any]] = {

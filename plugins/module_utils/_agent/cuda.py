@@ -81,8 +81,8 @@ def bind(path: str, signatures: dict[str, list[Any]]) -> dict[str, Any]:
 
 
 class Driver:
-    def __init__(self, signatures: dict[str, list[Any]] = SIGNATURES) -> None:
-        self._functions = bind(LIBRARY, signatures)
+    def __init__(self) -> None:
+        self._functions = bind(LIBRARY, SIGNATURES)
 
     def call(self, name: str, *arguments: Any) -> None:
         status = self._functions[name](*arguments)

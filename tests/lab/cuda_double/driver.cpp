@@ -244,6 +244,12 @@ CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t size, CUstream str
     return copy("download", to, (void*)from, size, stream);
 }
 
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
+    ENTER;
+    if (!on_gpu((void*)to, size) || !on_gpu((void*)from, size)) return CUDA_ERROR_INVALID_VALUE;
+    return enqueue(stream, 2 * size / number("memory_gbs") / 1e9, [=] { memcpy((void*)to, (void*)from, size); });
+}
+
 CUresult cuStreamCreate(CUstream* stream, unsigned) {
     ENTER;
     return *stream = streams.emplace_back(new CUstream_st), CUDA_SUCCESS;
