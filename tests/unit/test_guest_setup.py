@@ -10,6 +10,8 @@ import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.shell import Unsupported
+from ansible_collections.gpuproof.core.plugins.module_utils._results.faults import judge_faults
 
 from tests import product
 from tests.agent_run import AgentRun
@@ -56,8 +58,8 @@ def site(tmp_path):
 
 @pytest.fixture
 def stock(tmp_path, site):
-    def guest(system=None, config=None, serial=None, **settings):
-        simulation = {"tools": SYSTEM, "system": system or {}}
+    def guest(system=None, config=None, serial=None, cuda=None, **settings):
+        simulation = {"tools": SYSTEM, "system": system or {}, "cuda": cuda or {}}
         settings = {"image": None, "duration": 1, "driver_repository": f"{site.url}/repos", **settings}
         return AgentRun(tmp_path / "guest", simulation, config, serial, **settings)
 
@@ -220,6 +222,61 @@ def test_a_set_up_that_fails_names_its_cause(stock, system, settings, expected, 
     assert quoted in told(found(agent.judged(), expected))
     assert agent.read("run/calls").endswith("systemctl poweroff\n")
     assert expected != "combination-unsupported" or "dkms" not in agent.read("run/calls")  # refused before any build
+
+
+JIT = "libnvidia-ptxjitcompiler.so.1"
+
+
+def installed_after_the_driver(agent):
+    calls = agent.read("run/calls").partition("modprobe nvidia\n")[2]
+    return [line.split()[-1] for line in calls.splitlines() if " install " in line]
+
+
+@pytest.mark.parametrize(
+    ("system", "cuda", "precision", "packages"),
+    [
+        ({"distro": "debian 12", "absent": ["gpu-burn", "builtin"]}, {}, "half", []),
+        ({}, {"absent": JIT}, "single", ["libnvidia-ptxjitcompiler1"]),
+        ({}, {"version": 12020}, "tf32", ["libcublas12"]),
+        ({"absent": ["libcublas13", "libcublas-13"]}, {}, "bf16", ["libcublas12"]),
+        (
+            {"distro": "rocky 9.6", "failures": {"libcublas.so.13": "Error: Unable to find a match"}},
+            {},
+            "bf16",
+            ["libcublas.so.13()(64bit)", "libcublas.so.12()(64bit)"],
+        ),
+    ],
+)
+def test_the_burner_gets_the_driver_and_only_what_else_it_needs(stock, system, cuda, precision, packages):
+    agent = stock(system, cuda=cuda, tool="builtin", precision=precision).start().finish()
+    assert (agent.judged()["verdict"], installed_after_the_driver(agent)) == ("pass", packages)
+
+
+def test_a_precision_whose_cublas_no_package_has_is_named(stock):
+    agent = stock({"absent": ["libcublas"]}, tool="builtin", precision="tf32").start().finish()
+    assert ids(agent.judged()) == ["cublas-missing"]
+
+
+@pytest.mark.parametrize(("absent", "errors"), [("", []), (JIT, ["cuda-library-missing"])])
+def test_a_golden_image_for_the_burner_has_the_drivers_libraries(stock, absent, errors):
+    agent = stock({"absent": ["ptxjit"]}, {"bake": True}, cuda={"absent": absent}, tool="builtin")
+    shutil.copy(agent.root / "bin/uname", agent.root / "bin/cloud-init")
+    assert ("the golden image is ready" in agent.start().finish().read("journal.log")) == (not errors)
+    assert ids(agent.judged())[: len(errors)] == errors
+
+
+@pytest.mark.parametrize(
+    ("evidence", "cause", "fix"),
+    [
+        (Unsupported("It has v. 2. Not 3.", "Use 3. Or 4.").evidence, "It has v. 2. Not 3.", "Use 3. Or 4."),
+        (["An earlier agent. Use 3. Or 4.", "0000:0c:00.0"], "An earlier agent.", "Use 3. Or 4."),
+    ],
+)
+def test_a_refusal_keeps_its_cause_and_its_fix_apart(evidence, cause, fix):
+    summary = product.Summary()
+    summary.add_fault(Unsupported.kind, evidence)
+    (refusal,) = judge_faults(summary, 1, False)
+    assert (refusal["summary"], refusal["fix"]) == (cause, fix)
 
 
 def test_a_driver_that_does_not_compile_is_not_blamed_on_the_gpu(stock):

@@ -9,7 +9,7 @@ import time
 from . import distros
 from .config import Setup
 from .distros import Distro
-from .shell import DOWNLOADS, SetupError, Shell
+from .shell import DOWNLOADS, NoPackage, SetupError, Shell
 
 _APT = ("apt-get", "-y", "-q", "-o", "DPkg::Lock::Timeout=600", "-o", "Acquire::Retries=3")
 _LOCK_TRIES = 60
@@ -88,7 +88,7 @@ class Apt:
         # The oldest of NVIDIA's suits the most drivers.
         offered = self._shell.run("apt-cache", "pkgnames", f"{_LIBRARIES.get(name, name)}-{major}-").split()
         if not offered:
-            raise SetupError(f"no package has {soname}")
+            raise NoPackage(soname)
         self.install(min(offered, key=lambda package: (len(package), package)))
 
     def clean(self) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import shutil
 
-from . import load
+from . import burn_needs, load
 from .config import Config
 from .logs import UNIT
 from .setup import SCRIPT_LOG
@@ -20,6 +20,10 @@ def seal(config: Config) -> None:
     shell = Shell(config)
     if not shutil.which("nvidia-smi") or not load.find_program(config):
         raise SetupError(f"the image lacks nvidia-smi or {config.tool}")
+    if config.tool == "builtin":
+        lacking = burn_needs.lacking(config)
+        if absent := lacking.of_the_driver + lacking.cublas[:1]:
+            raise SetupError(f"the image lacks {' and '.join(absent)}")
     shell.run("systemctl", "disable", UNIT)
     shell.attempt("cloud-init", "status", "--wait")  # or it could write its files again
     shell.run("cloud-init", "clean", "--logs")

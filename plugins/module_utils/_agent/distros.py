@@ -41,7 +41,7 @@ def identify(os_release: str) -> Distro:
     distro = Distro(name, version if name == "ubuntu" else version.partition(".")[0])
     if name != "fedora" and distro.release not in _RELEASES.get(name, ()):
         known = ", ".join(f"{name} {' and '.join(releases)}" for name, releases in _RELEASES.items())
-        raise Unsupported(f"gpuproof cannot set up {distro}. It can set up fedora, {known}.")
+        raise Unsupported(f"gpuproof cannot set up {distro}.", f"It can set up fedora, {known}.")
     return distro
 
 
@@ -89,4 +89,4 @@ def _own_driver(distro: Distro, setup: Setup, is_open: bool) -> list[str]:
         "ubuntu": "needs a branch as gpu_driver_version",
     }
     reason = reasons.get(distro.name, "packages no NVIDIA driver")
-    raise Unsupported(f"With gpu_driver_source=distribution, {distro} {reason}. Or use gpu_driver_source=nvidia.")
+    raise Unsupported(f"With gpu_driver_source=distribution, {distro} {reason}.", "Or use gpu_driver_source=nvidia.")

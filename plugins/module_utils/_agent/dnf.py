@@ -7,7 +7,7 @@ import re
 from . import distros
 from .config import Setup
 from .distros import Distro
-from .shell import Shell
+from .shell import NoPackage, SetupError, Shell
 
 _EPEL = "https://dl.fedoraproject.org"
 # The hosts in the distributions' own repository files. RHEL's are its subscription's, and stay.
@@ -74,7 +74,13 @@ class Dnf:
         self.install("gpu-burn")
 
     def install_library(self, soname: str) -> None:
-        self.install(f"{soname}()(64bit)")
+        capability = f"{soname}()(64bit)"
+        try:
+            self.install(capability)
+        except SetupError as error:
+            if re.search("No match for argument|Unable to find a match", str(error)):
+                raise NoPackage(soname) from None
+            raise
 
     def clean(self) -> None:
         self._shell.run("dnf", "clean", "all")

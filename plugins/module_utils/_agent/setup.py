@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import shutil
 import tarfile
@@ -10,12 +11,12 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
-from . import commands, distros, load, machine
+from . import burn_needs, commands, distros, load, machine
 from .apt import Apt
 from .config import Config
 from .dnf import Dnf
 from .reporter import Reporter
-from .shell import SetupError, Shell, Unsupported
+from .shell import NoPackage, SetupError, Shell, Unsupported
 from .summary import SETUP
 
 SCRIPT_LOG = "/var/log/gpuproof-setup-script.log"
@@ -23,6 +24,7 @@ REBOOT_REQUEST = "/run/gpuproof/reboot"
 
 _DRIVER = "installing the driver"
 _TOOL = "installing the load tool"
+_LISTS = "reading the package lists"
 _PACKAGE_MAGIC = {b"!<ar": ".deb", b"\xed\xab\xee\xdb": ".rpm"}
 
 
@@ -54,7 +56,7 @@ class Preparation:
         driver = setup.install and (_DRIVER in self._steps or not shutil.which("nvidia-smi"))
         tool = bool(setup.tool_url) or (setup.install and (_TOOL in self._steps or not load.find_program(config)))
         if driver or (tool and setup.install):
-            self._step("reading the package lists", lambda: self._open_archives(driver, tool))
+            self._step(_LISTS, lambda: self._open_archives(driver, tool))
         if driver:
             self._step("installing the kernel headers", self._prepare_kernel)
         if self._must_reboot():
@@ -65,6 +67,8 @@ class Preparation:
                 self._shell.attempt("modprobe", "nvidia")
         if tool:
             self._step(_TOOL, self._install_tool)
+        if setup.install and config.tool == "builtin":
+            self._equip_burner()
         return True
 
     def tidy(self) -> None:
@@ -132,8 +136,9 @@ class Preparation:
         self._packages.open_archives()
         if tool and not setup.tool_url and not self._packages.has(name):
             raise Unsupported(
-                f"{self._distro} has no package of {name}. Use Debian 13, name a prebuilt gpu-burn with gpu_tool_url, "
-                "install it in gpu_guest_setup_script, or use another gpu_tool."
+                f"{self._distro} has no package of {name}.",
+                "Use gpu_tool=builtin or Debian 13, name a prebuilt gpu-burn with gpu_tool_url, "
+                "or install it in gpu_guest_setup_script.",
             )
 
     def _prepare_kernel(self) -> None:
@@ -189,16 +194,41 @@ class Preparation:
         if missing:
             raise SetupError(f"error while loading shared libraries: {self._config.tool} needs {', '.join(missing)}")
 
+    def _equip_burner(self) -> None:
+        """The driver is all that it needs, unless the precision needs cuBLAS. The burner names what stays absent."""
+        lacking = burn_needs.lacking(self._config)
+        # Only a driver that we took from packages is known to match the libraries in them.
+        if lacking.of_the_driver and _DRIVER in self._steps and not self._setup.driver_url:
+            self._step("installing the driver's libraries", lambda: self._add_libraries(lacking.of_the_driver))
+            lacking = burn_needs.lacking(self._config)
+        if lacking.cublas:
+            self._step(_LISTS, lambda: self._open_archives(driver=False, tool=False))
+            self._step("installing cuBLAS", lambda: self._install_cublas(lacking.cublas))
+
+    def _add_libraries(self, sonames: list[str]) -> None:
+        for soname in sonames:
+            with contextlib.suppress(NoPackage):
+                self._packages.install_library(soname)
+
+    def _install_cublas(self, sonames: list[str]) -> None:
+        for soname in sonames:
+            with contextlib.suppress(NoPackage):
+                self._packages.install_library(soname)
+                return
+        raise SetupError(f"{self._config.precision} needs cuBLAS, and no package has {' or '.join(sonames)}")
+
     def _unpack(self, archive: Path) -> None:
         folder = self._shell.path("/opt/gpuproof/tool")
         kind = "zip" if zipfile.is_zipfile(archive) else "tar" if tarfile.is_tarfile(archive) else None
         if kind is None:
-            raise Unsupported("gpu_tool_url must name a tar or zip archive.")
+            raise Unsupported("The file at gpu_tool_url is no archive.", "Name a tar or zip archive.")
         shutil.unpack_archive(archive, folder, kind)
         names = load.TOOLS[self._config.tool].programs
         program = next((path for name in names for path in sorted(folder.rglob(name)) if path.is_file()), None)
         if program is None:
-            raise Unsupported(f"The archive has no prebuilt {' or '.join(names)}; gpuproof compiles nothing.")
+            raise Unsupported(
+                f"The archive has no prebuilt {' or '.join(names)}.", "Name one that has; gpuproof compiles nothing."
+            )
         program.chmod(0o755)
         link = self._shell.path(f"/usr/local/bin/{names[0]}")
         link.parent.mkdir(parents=True, exist_ok=True)

@@ -28,10 +28,27 @@ class SetupError(Exception):
         return list(self.args)
 
 
+class NoPackage(SetupError):
+    def __init__(self, soname: str) -> None:
+        super().__init__(f"no package has {soname}")
+
+
 class Unsupported(SetupError):
     """The settings cannot work on this guest, whatever the network does."""
 
     kind = "setup-unsupported"
+    _FIX = "fix: "
+
+    def __init__(self, cause: str, fix: str, *seen: str) -> None:
+        super().__init__(cause, self._FIX + fix, *seen)
+        self.cause, self.fix, self.seen = cause, fix, list(seen)
+
+    @classmethod
+    def from_evidence(cls, evidence: list[str]) -> Unsupported:
+        if len(evidence) > 1 and evidence[1].startswith(cls._FIX):
+            return cls(evidence[0], evidence[1].removeprefix(cls._FIX), *evidence[2:])
+        cause, _, fix = evidence[0].partition(". ")  # as earlier agents said it, on one line
+        return cls(f"{cause.rstrip('.')}.", fix, *evidence[1:])
 
 
 class Shell:

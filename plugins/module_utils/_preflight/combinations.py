@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 
 from .._agent import distros
+from .._agent.burn_matrices import PRECISIONS
+from .._agent.burn_worker import PROFILES
 from .._agent.config import Setup
 from .._agent.shell import Unsupported
 from .._findings.model import Finding, finding
@@ -20,7 +22,7 @@ _GOLDEN = "a golden image (see docs/guests.md)"
 def check(settings: Settings, device_name: str) -> list[Finding]:
     return [
         finding("combination-unsupported", "settings", summary, [seen], fix)
-        for summary, seen, fix in (*_guest(settings, device_name), *_load(settings, device_name))
+        for summary, seen, fix in (*_guest(settings, device_name), *_tool(settings), *_load(settings, device_name))
     ]
 
 
@@ -48,37 +50,56 @@ def _guest(settings: Settings, device_name: str) -> Iterator[tuple[str, str, str
         yield (
             "Debian 12 has no package of gpu-burn.",
             seen,
-            "Use Debian 13, gpu_tool_url with gpu_tool_sha256, or gpu_tool=hashcat.",
+            "Use gpu_tool=builtin, Debian 13, or gpu_tool_url with gpu_tool_sha256.",
         )
     elif refusal := _as_the_guest_would(stock[1], stock[2] or "", settings):
-        cause, _, alternatives = refusal.partition(". ")
-        yield f"{cause}.", seen, alternatives
+        yield refusal.cause, seen, refusal.fix
 
 
-def _as_the_guest_would(image: str, tag: str, settings: Settings) -> str:
+def _as_the_guest_would(image: str, tag: str, settings: Settings) -> Unsupported | None:
     """Ask the agent's own rules, where the tag names the release."""
     release = re.match(r"\d+(?:\.\d+)?", tag)
     if not release or settings.driver_url:
-        return ""
+        return None
     setup = Setup(driver_source=settings.driver_source, driver_version=settings.driver_version)
     try:
         distros.driver_packages(distros.identify(f"ID={image.removesuffix('-stream')}\nVERSION_ID={release[0]}"), setup)
     except Unsupported as refusal:
-        return str(refusal)
-    return ""
+        return refusal
+    return None
+
+
+def _tool(settings: Settings) -> Iterator[tuple[str, str, str]]:
+    tool, precision, profile = settings.tool, settings.precision, settings.profile
+    if tool == "hashcat" and precision != "single":
+        yield (
+            "hashcat does integer work, and has no precision.",
+            f"gpu_precision is {precision}",
+            "Leave gpu_precision out.",
+        )
+    if tool == "gpu-burn" and PRECISIONS[precision].needs_cublas:
+        yield f"gpu-burn has no {precision} mode.", f"gpu_precision is {precision}", "Use gpu_tool=builtin."
+    if tool != "builtin" and profile != "mixed":
+        yield f"{tool} has no profiles.", f"gpu_profile is {profile}", "Use gpu_tool=builtin, or leave gpu_profile out."
+    if tool == "builtin" and settings.tool_url:
+        yield (
+            "The built-in burner is part of the agent.",
+            "gpu_tool_url is set",
+            "Leave gpu_tool_url and gpu_tool_sha256 out.",
+        )
+    if tool == "builtin" and "compute" not in PROFILES[profile]:
+        cause = f"The {profile} profile multiplies nothing"
+        if precision != "single":
+            yield f"{cause}, and has no precision.", f"gpu_precision is {precision}", "Leave gpu_precision out."
+        if floor := settings.thresholds.min_throughput:
+            yield f"{cause}, and has no throughput.", f"min_throughput is {floor}", "Leave min_throughput out."
 
 
 def _load(settings: Settings, device_name: str) -> Iterator[tuple[str, str, str]]:
     seen = f"the device is {device_name}"
     profile = _PROFILE.search(device_name)
-    if settings.tool == "hashcat" and settings.precision != "single":
-        yield (
-            "hashcat does integer work, and has no precision.",
-            f"gpu_precision is {settings.precision}",
-            "Leave gpu_precision out.",
-        )
-    if settings.tool == "gpu-burn" and device_name.startswith("amd.com/"):
-        yield "gpu-burn runs on NVIDIA GPUs only.", seen, "Use gpu_tool=hashcat."
+    if settings.tool != "hashcat" and device_name.startswith("amd.com/"):
+        yield f"{settings.tool} runs on NVIDIA GPUs only.", seen, "Use gpu_tool=hashcat."
     if profile and profile[2] == "A":
         yield "A vGPU profile of the A series runs no compute work.", seen, "Use a profile that ends in Q or C."
     elif profile and settings.tool == "gpu-burn":
@@ -87,4 +108,4 @@ def _load(settings: Settings, device_name: str) -> Iterator[tuple[str, str, str]
         if int(profile[1]) * settings.memory_percent / 100 <= needed:
             share = f"{settings.memory_percent} % of {profile[1]} GiB"
             summary = f"gpu-burn needs over {needed} GiB to compare anything, and would get {share}."
-            yield summary, seen, "Use a larger profile, a higher gpu_memory_percent, or gpu_tool=hashcat."
+            yield summary, seen, "Use gpu_tool=builtin, a larger profile, or a higher gpu_memory_percent."

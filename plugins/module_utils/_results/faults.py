@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .._agent.kernel import pci_address
+from .._agent.shell import Unsupported
 from .._agent.summary import SETUP, Fault, Summary
 from .._findings import signatures
 from .._findings.model import Finding, finding, softened
@@ -61,10 +62,8 @@ def _judge(fault: Fault, subject: str, requested: int) -> Finding:
         case "unlicensed":
             return finding("vgpu-unlicensed", subject, None, evidence)
         case "setup-unsupported":
-            cause, _, alternatives = evidence[0].partition(". ")
-            return finding(
-                "combination-unsupported", subject, f"{cause.rstrip('.')}.", evidence[1:] or [cause], alternatives
-            )
+            told = Unsupported.from_evidence(evidence)
+            return finding("combination-unsupported", subject, told.cause, told.seen or [told.cause], told.fix)
         case "setup-failed":
             known = signatures.recognise(signatures.SETUP, evidence) or ("setup-failed", evidence[0])
             return finding(known[0], subject, f"The guest failed while {fault.detail}: {known[1]}", evidence)

@@ -1,0 +1,48 @@
+"""Which of the burner's libraries a machine lacks. Another process loads them, and no GPU is needed."""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import sys
+from typing import NamedTuple
+
+from . import burner, commands, cublas, cuda
+from .burn_matrices import PRECISIONS
+from .config import Config
+from .shell import SetupError
+
+_SECONDS = 120
+
+
+class Lacking(NamedTuple):
+    of_the_driver: list[str]
+    cublas: list[str]  # any one of these would do, the best first
+
+
+def lacking(config: Config) -> Lacking:
+    wants_cublas = PRECISIONS[config.precision].needs_cublas
+    arguments = burner.python_arguments(_print_lacking, json.dumps(cublas.folders(config) if wants_cublas else None))
+    outcome = commands.run([sys.executable, *arguments], _SECONDS)
+    try:
+        return Lacking(*json.loads(outcome.output.splitlines()[-1]))
+    except (ValueError, IndexError):
+        status = f"loading the CUDA libraries ended with status {outcome.status}"
+        raise SetupError(status, *outcome.output.splitlines()[-3:]) from None
+
+
+def _print_lacking(folders_text: str) -> None:
+    folders, majors = json.loads(folders_text), []
+    absent = [name for name in (cuda.LIBRARY, cuda.JIT_LIBRARY) if not _loads(name)]
+    if folders is not None and cuda.LIBRARY not in absent:
+        newest = cuda.Driver().cuda_major()
+        majors = [] if cublas.load(newest, folders) else [major for major in cublas.MAJORS if major <= newest]
+    print(json.dumps(Lacking(absent, [f"libcublas.so.{major}" for major in majors])))
+
+
+def _loads(name: str) -> bool:
+    try:
+        ctypes.CDLL(name)
+    except OSError:
+        return False
+    return True
