@@ -1,0 +1,77 @@
+"""Run the real agent on this machine's GPUs. Nothing here or beside it needs more than Python 3.10 and pytest."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import zipapp
+from pathlib import Path
+
+from ansible_collections.gpuproof.core.plugins.module_utils import _agent
+from ansible_collections.gpuproof.core.plugins.module_utils._agent import burner, commands, nvidia_smi
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.cuda import Device, Driver
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.summary import Gpu, Summary
+from ansible_collections.gpuproof.core.plugins.module_utils._findings.model import errors
+from ansible_collections.gpuproof.core.plugins.module_utils._results.faults import judge_faults
+from ansible_collections.gpuproof.core.plugins.module_utils._results.work import judge_work
+from ansible_collections.gpuproof.core.plugins.module_utils._settings.limits import Thresholds
+
+# The findings that say only that this machine cannot do a precision.
+CANNOT = {"cublas-missing", "precision-unsupported"}
+
+
+def gpus():
+    """In the agent's order."""
+    outcome = commands.run(["nvidia-smi", "--query-gpu=index,pci.bus_id,uuid", "--format=csv"], nvidia_smi.TIMEOUT)
+    rows = sorted(nvidia_smi.read_csv(outcome.output).rows, key=lambda row: row.text("pci.bus_id"))
+    return [Gpu(index, row.text("uuid"), bus_id=row.text("pci.bus_id")) for index, row in enumerate(rows)]
+
+
+def first_device():
+    """Open the first GPU in this process, as a worker would."""
+    listing = commands.run(["nvidia-smi", "-L"], nvidia_smi.TIMEOUT).output
+    target = burner.targets(gpus(), listing)[0]
+    os.environ.pop("CUDA_VISIBLE_DEVICES", None)
+    if target.visible:
+        os.environ["CUDA_VISIBLE_DEVICES"] = target.visible
+    return Device(Driver(), target.bus_id)
+
+
+class Agent:
+    def __init__(self, folder, environment=None, **config):
+        source = folder / "source"
+        shutil.copytree(Path(_agent.__file__).parent, source / "gpuproof_agent")
+        zipapp.create_archive(source, folder / "agent.pyz", main="gpuproof_agent.main:main")
+        self._config = {"tool": "builtin", "duration": 5, "sample_interval": 0.5, "state_dir": str(folder), **config}
+        self._state = Path(self._config.get("root", "/"), self._config["state_dir"].lstrip("/"), "test.json")
+        (folder / "agent.json").write_text(json.dumps({"run_id": "test", "kernel_log": None, **self._config}))
+        self.log, self.seconds_to_load = "", None
+        self._began = time.monotonic()
+        self.process = subprocess.Popen(
+            [sys.executable, "-I", folder / "agent.pyz", folder / "agent.json"],
+            env={**os.environ, **(environment or {})},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def until_loaded(self):
+        """The agent logs figures as soon as a GPU has done its first round."""
+        for line in self.process.stderr:
+            self.log += line
+            if "Gflop/s" in line or "GB/s" in line:
+                self.seconds_to_load = time.monotonic() - self._began
+                break
+        return self
+
+    def finish(self):
+        with self.until_loaded().process:
+            self.log += self.process.stderr.read()
+        self.summary = Summary.from_dict(json.loads(self._state.read_text())["summary"])
+        findings = judge_faults(self.summary, 1, allow_unlicensed=False)
+        for gpu in self.summary.gpus:
+            findings += judge_work(gpu, self.summary, self._config["duration"], Thresholds())
+        self.errors = {item["id"]: item["summary"] for item in errors(findings)}
+        return self
