@@ -1,5 +1,6 @@
 """The built-in burner's real processes and kernels against the CUDA double, judged by the real judge."""
 
+import json
 import os
 import re
 import shutil
@@ -36,8 +37,8 @@ class Burn:
         config = Config.load(root / "agent.json")
         reporter = Reporter(config)
         self.root, self.gpus = root, reporter.summary.gpus
-        for index in range(config.gpu_count):
-            self.gpus.append(product.Gpu(index, f"GPU-simulated-{index}", bus_id=f"00000000:{0x0C + index:02X}:00.0"))
+        for index, uuid in enumerate(json.loads(guest.read("bin/simulation.json"))["uuids"][: config.gpu_count]):
+            self.gpus.append(product.Gpu(index, uuid, bus_id=f"00000000:{0x0C + index:02X}:00.0"))
         self.completed = load.Invocation(config, reporter, set(), seconds).run(sys.executable)
         patient = replace(guest.settings.thresholds, stall_batches=1000)  # the machine may be busy
         self.result = {"findings": product.ordered(product.judge(guest.run, [reporter.summary], patient))}
