@@ -11,7 +11,7 @@ LAB := $(BIN)/python -m tests.lab --scenario $(SCENARIO)
 unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo lab test lint pytest molecule test-vm test-setup test-oldest test-newest sanity bench generate lock
+.PHONY: setup demo lab test lint pytest molecule test-vm test-setup test-oldest test-newest sanity bench generate lock test-gpu bench-gpu
 
 setup: .venv/.runtime  ## Create .venv, from which the playbooks run against a real cluster
 
@@ -55,11 +55,18 @@ test-newest: | $(UV)  ## The same on the newest ansible-core that PyPI has
 sanity: .venv/.dev  ## All of ansible-test sanity, on the built collection; needs the internet
 	$(BIN)/python -m tests.packaging.sanity
 
+test-gpu:  ## Test the built-in burner on this machine's GPUs; needs only Python and pytest
+	$(PYTHON) -m pytest --confcutdir tests/gpu -m gputest -rs tests/gpu
+
+bench-gpu:  ## Hold the built-in burner against its targets on this machine's first GPU
+	PYTHONPATH=playbooks/collections $(PYTHON) -m tests.gpu.bench
+
 bench: .venv/.dev  ## Measure the figures of docs/performance.md
 	PYTHONPATH=playbooks/collections $(BIN)/python -m tests.benchmarks
 
 generate: .venv/.dev  ## Rewrite the role's argument spec and the generated docs
 	PYTHONPATH=playbooks/collections $(BIN)/python -m tools.generate
+	$(BIN)/python -m tools.ptx
 
 lock: $(UV)  ## Bring uv.lock in line with pyproject.toml
 	$(UV) lock

@@ -128,6 +128,13 @@ def test_preflight_loads_nothing_and_installs_nothing(user):
     assert not (ready.root / "run/gpu-burn-calls").exists()
 
 
+def test_what_cannot_work_on_a_host_is_named_without_a_load(user):
+    old = Host(user, "old", cuda={"absent": "libnvidia-ptxjitcompiler.so.1"}).variables
+    hosts = inventory(user, old={**old, "gpu_tool": "builtin"}, wrong={**old, "gpu_precision": "bf16"})
+    played = user.play("gpu_stress", hosts, "--check", mode="host")
+    assert (played.status, ids(played.result)) == (2, ["combination-unsupported", "cuda-library-missing"])
+
+
 def test_a_mode_from_the_inventory_does_not_test_the_controller_instead(user):
     (user.folder / "group_vars").mkdir()
     (user.folder / "group_vars/all.yml").write_text("gpu_mode: host\n")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests import product
 from tests.helpers import IMAGE, found, ids, told
 from tests.lab.lab import Lab
 from tests.lab.processes import eventually
@@ -23,7 +24,7 @@ def test_a_real_guest_passes_until_a_planted_xid_a_killed_tool_and_a_reboot(lab,
     """One test, because every boot takes a minute."""
     xid = "NVRM: Xid (PCI:0000:0c:00): 48, pid=1, name=gpu-burn, An uncorrectable double bit error"
     troubles = {"xid": {"after": 15, "line": xid}, "killed": {"after": 16}, "reboots": {"after": 1}}
-    lab.play(guest={"burn": {"batch_seconds": 2, **troubles}})
+    lab.play(guest={"asset_tag": "gpuproof-boot-7", "burn": {"batch_seconds": 2, **troubles}})
 
     healthy = user.play("gpu_stress", mode="passthrough", image=IMAGE, observe=10)
 
@@ -31,7 +32,12 @@ def test_a_real_guest_passes_until_a_planted_xid_a_killed_tool_and_a_reboot(lab,
     assert (healthy.status, result["verdict"], ids(result)) == (0, "pass", [])
     assert "log-unread" not in ids(result, "warning")
     assert result["gpus"][0]["utilization"]["mean"] == 100
-    assert "Cloud-init" in Path(result["run"]["folder"], "console.log").read_text()
+    console = Path(result["run"]["folder"], "console.log").read_text()
+    assert "Cloud-init" in console
+    transcript = product.Transcript(result["run"]["id"])
+    for line in console.splitlines():
+        transcript.feed(line)
+    assert transcript.summaries()[-1].boot == 7  # as a planned restart would have told it
     assert {"agent:", "kernel:", "journal:", "gpu-burn:"} <= {line.split()[1] for line in result["journal"]}
 
     journal = lab.consoles[0].guest.journal

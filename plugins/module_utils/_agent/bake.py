@@ -20,10 +20,7 @@ def seal(config: Config) -> None:
     shell = Shell(config)
     if not shutil.which("nvidia-smi") or not load.find_program(config):
         raise SetupError(f"the image lacks nvidia-smi or {config.tool}")
-    if config.tool == "builtin":
-        lacking = burn_needs.lacking(config)
-        if absent := lacking.of_the_driver + lacking.cublas[:1]:
-            raise SetupError(f"the image lacks {' and '.join(absent)}")
+    burn_needs.require(config)
     shell.run("systemctl", "disable", UNIT)
     shell.attempt("cloud-init", "status", "--wait")  # or it could write its files again
     shell.run("cloud-init", "clean", "--logs")

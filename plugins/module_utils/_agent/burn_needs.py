@@ -31,6 +31,14 @@ def lacking(config: Config) -> Lacking:
         raise SetupError(status, *outcome.output.splitlines()[-3:]) from None
 
 
+def require(config: Config) -> None:
+    """For where no load is run that would name what is absent."""
+    if config.tool == "builtin":
+        found = lacking(config)
+        if absent := found.of_the_driver + found.cublas[:1]:
+            raise SetupError(f"the burner lacks {' and '.join(absent)}")
+
+
 def _print_lacking(folders_text: str) -> None:
     folders, majors = json.loads(folders_text), []
     absent = [name for name in (cuda.LIBRARY, cuda.JIT_LIBRARY) if not _loads(name)]

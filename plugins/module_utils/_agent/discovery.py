@@ -8,6 +8,7 @@ from . import commands, machine, nvidia_smi, telemetry
 from .config import Config
 from .logs import KernelLog
 from .reporter import Reporter
+from .shell import Unsupported
 from .summary import Gpu
 
 
@@ -39,7 +40,8 @@ def find_nvidia_gpus(config: Config, reporter: Reporter, kernel_log: KernelLog) 
 
     amd = machine.pci_gpus(config, machine.AMD)
     if len(amd) >= config.gpu_count:
-        reporter.fault("setup-unsupported", ["gpu-burn runs on NVIDIA GPUs only. Use gpu_tool=hashcat.", *amd])
+        refused = Unsupported(f"{config.tool} runs on NVIDIA GPUs only.", "Use gpu_tool=hashcat.", *amd)
+        reporter.fault(refused.kind, refused.evidence)
     elif len(on_bus + amd) < config.gpu_count:
         evidence = on_bus + amd or ["no PCI device has a GPU's vendor and class"]
         reporter.fault("gpus-absent", evidence, str(len(on_bus + amd)))

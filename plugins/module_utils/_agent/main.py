@@ -10,7 +10,7 @@ import time
 import traceback
 from collections.abc import Callable
 
-from . import bake, discovery, exporter, lease, licensing, load, logs, machine
+from . import bake, burn_needs, discovery, exporter, lease, licensing, load, logs, machine
 from .config import Config
 from .reporter import Reporter
 from .sampler import Sampler
@@ -120,6 +120,7 @@ class Agent:
         if not discovery.are_ours_to_load(config, reporter):
             return False
         if config.check_only:
+            burn_needs.require(config)
             return True
         loaded: set[int] = set()
         if not query:

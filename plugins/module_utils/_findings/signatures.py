@@ -96,8 +96,8 @@ SETUP: Signatures = [
     ("guest-disk-full", r"no space left|enough free space|more space (?:needed )?on the"),
     ("checksum-mismatch", r"^checksum mismatch"),
     *BUILD,
-    ("cublas-missing", r"needs cuBLAS|image lacks libcublas"),
-    ("cuda-library-missing", r"image lacks lib"),
+    ("cublas-missing", r"needs cuBLAS|burner lacks libcublas"),
+    ("cuda-library-missing", r"burner lacks lib"),
     ("tool-incompatible", r"error while loading shared libraries|no package has lib"),
     (
         "download-failed",

@@ -11,12 +11,12 @@ from .._agent.burn_worker import PROFILES
 from .._agent.config import Setup
 from .._agent.shell import Unsupported
 from .._findings.model import Finding, finding
-from .._settings.check import DISK_SOURCES
-from .._settings.table import STOCK_IMAGE, Settings
+from .._settings.conflicts import DISK_SOURCES
+from .._settings.table import CONTAINER, HOST, STOCK_IMAGE, Settings
 
 _STOCK_DISK = re.compile(r"(?:docker://)?quay\.io/containerdisks/([-a-z]+)(?::(\S+))?")
 _PROFILE = re.compile(r"-(\d+)([ABCQ])$")
-_GOLDEN = "a golden image (see docs/guests.md)"
+_GOLDEN = "a golden image (see docs/golden-images.md)"
 
 
 def check(settings: Settings, device_name: str) -> list[Finding]:
@@ -27,6 +27,8 @@ def check(settings: Settings, device_name: str) -> list[Finding]:
 
 
 def _guest(settings: Settings, device_name: str) -> Iterator[tuple[str, str, str]]:
+    if settings.mode in (CONTAINER, HOST):
+        return
     source = next(filter(None, (getattr(settings, name) for name in DISK_SOURCES)), STOCK_IMAGE)
     stock = _STOCK_DISK.fullmatch(source)
     seen = f"the disk is {source}"

@@ -12,7 +12,6 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from .._findings.model import Finding, Stop, finding
 from .._quantity import GIB, quantity
-from .conflicts import DISK_SOURCES as DISK_SOURCES
 from .conflicts import conflicts, dependent_defaults
 from .limits import Thresholds, Timeouts
 from .specs import MODULE_SETTINGS, Declaration, declarations, option

@@ -16,6 +16,7 @@ from .._findings.model import Finding, Stop, errors, finding
 from .._findings.wording import in_terms_of
 from .._manifests.agent import agent_archive, load_config
 from .._manifests.run import Run
+from .._preflight import combinations
 from .._report.folder import save_result
 from .._results import boots, result
 from .._results.judge import judge, missing_proof
@@ -30,6 +31,8 @@ Remote = Callable[[Object], Object]
 
 
 def load_host(remote: Remote, host: str, settings: Settings, say: Callable[[str], None], check_only: bool) -> Object:
+    if refusals := combinations.check(settings, ""):
+        raise Stop(*refusals)
     name = f"{settings.name}-{re.sub(r'[^-.A-Za-z0-9]', '_', host)[:100]}"
     run = Run.new(replace(settings, name=name), "", "", baseline.for_launch(settings))
     config = replace(

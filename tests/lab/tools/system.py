@@ -1,6 +1,7 @@
 """Every simulated program that would change the machine. It notes its call, and does as little as it can."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -44,5 +45,9 @@ elif "install" in arguments or name == "sh":
         provide("nvidia-smi")
         (ROOT / "lib/modules" / kernel).mkdir(parents=True, exist_ok=True)
         (ROOT / "lib/modules" / kernel / "nvidia-uvm.ko").touch()
+    for library, major in re.findall(r"(libcublas|libnvidia-ptxjitcompiler)(?:\.so\.)?(\d+)", call):
+        link = ROOT / f"usr/lib/cuda/{library}.so.{major}"
+        link.unlink(missing_ok=True)
+        link.symlink_to(next((ROOT / "shelf/cuda").glob(f"{library}.so*")))
     for tool in {"gpu-burn", "hashcat"} & set(arguments):
         provide(tool)
