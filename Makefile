@@ -11,7 +11,8 @@ LAB := $(BIN)/python -m tests.lab --scenario $(SCENARIO)
 unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo lab test lint pytest molecule test-vm test-setup test-oldest test-newest sanity bench generate lock test-gpu bench-gpu
+.PHONY: setup demo lab test lint pytest molecule test-vm test-setup test-oldest test-newest test-gpu
+.PHONY: sanity bench bench-gpu generate screenshot lock
 
 setup: .venv/.runtime  ## Create .venv, from which the playbooks run against a real cluster
 
@@ -67,6 +68,9 @@ bench: .venv/.dev  ## Measure the figures of docs/performance.md
 generate: .venv/.dev  ## Rewrite the role's argument spec and the generated docs
 	PYTHONPATH=playbooks/collections $(BIN)/python -m tools.generate
 	$(BIN)/python -m tools.ptx
+
+screenshot: .venv/.dev  ## Remake docs/report.png
+	PYTHONPATH=playbooks/collections $(BIN)/python -m tests.screenshot
 
 lock: $(UV)  ## Bring uv.lock in line with pyproject.toml
 	$(UV) lock

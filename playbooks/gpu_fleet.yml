@@ -8,3 +8,8 @@
         name: gpuproof.core.gpu_compute
         tasks_from: fleet
         rolespec_validate: false  # the role checks its variables itself, after withdrawing the last result
+
+- name: Fail if that play had no host
+  ansible.builtin.import_playbook: common/no_host.yml
+  vars:
+    __gpu_entry: fleet

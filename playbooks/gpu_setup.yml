@@ -7,3 +7,8 @@
       ansible.builtin.import_role:
         name: gpuproof.core.gpu_setup
         rolespec_validate: false  # the role checks its variables itself, after withdrawing the last result
+
+- name: Fail if that play had no host
+  ansible.builtin.import_playbook: common/no_host.yml
+  vars:
+    __gpu_entry: preflight

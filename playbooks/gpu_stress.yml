@@ -1,11 +1,19 @@
 ---
 - name: Prove that the GPUs hold up under load
-  hosts: >-
+  hosts: &hosts >-
     {{ (gpu_hosts | default('', true) or ('all' if groups.all else 'localhost'))
        if gpu_mode | default('') == 'host' else 'localhost' }}
   gather_facts: false
+  vars:
+    __gpu_pattern: *hosts  # read again with the inventory's variables, which come too late for the line above
+    __gpu_meant_hosts: "{{ query('ansible.builtin.inventory_hostnames', __gpu_pattern) }}"
   tasks:
     - name: Run the gpu_compute role
       ansible.builtin.import_role:
         name: gpuproof.core.gpu_compute
         rolespec_validate: false  # the role checks its variables itself, after withdrawing the last result
+
+- name: Fail if that play had no host
+  ansible.builtin.import_playbook: common/no_host.yml
+  vars:
+    __gpu_entry: main

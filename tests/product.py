@@ -15,8 +15,9 @@ from ansible_collections.gpuproof.core.plugins.module_utils._agent import (
 from ansible_collections.gpuproof.core.plugins.module_utils._agent.config import Setup
 from ansible_collections.gpuproof.core.plugins.module_utils._agent.history import History
 from ansible_collections.gpuproof.core.plugins.module_utils._agent.summary import Gpu, Summary
+from ansible_collections.gpuproof.core.plugins.module_utils._cluster import helm
 from ansible_collections.gpuproof.core.plugins.module_utils._cluster.client import Cluster
-from ansible_collections.gpuproof.core.plugins.module_utils._findings.catalogue import CATALOGUE
+from ansible_collections.gpuproof.core.plugins.module_utils._findings.catalogue import CATALOGUE, SECTIONS
 from ansible_collections.gpuproof.core.plugins.module_utils._findings.model import (
     Stop,
     errors,
@@ -24,6 +25,7 @@ from ansible_collections.gpuproof.core.plugins.module_utils._findings.model impo
     ordered,
     verdict,
 )
+from ansible_collections.gpuproof.core.plugins.module_utils._findings.wording import in_terms_of
 from ansible_collections.gpuproof.core.plugins.module_utils._fleet import isolation, outliers
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests import user_data
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests.golden_image import build_context
@@ -34,6 +36,7 @@ from ansible_collections.gpuproof.core.plugins.module_utils._results.judge impor
 from ansible_collections.gpuproof.core.plugins.module_utils._results.sighting import Sighting
 from ansible_collections.gpuproof.core.plugins.module_utils._results.transcript import Transcript
 from ansible_collections.gpuproof.core.plugins.module_utils._settings.check import parse
+from ansible_collections.gpuproof.core.plugins.module_utils._setup import values
 from ansible_collections.gpuproof.core.plugins.module_utils._steps import fleet
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.analyze import analyze
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.baseline import read as read_baseline

@@ -57,6 +57,12 @@ awx_questions:
     question_description: By default gpu-compute.
     type: text
     required: false
+  - variable: gpu_fleet_id
+    question_name: Id of an interrupted fleet
+    question_description: Its job's first progress line has it.
+    type: text
+    required: false
+
   - variable: gpu_namespace
     question_name: Namespace
     question_description: By default the service account's.

@@ -21,24 +21,33 @@ awx_templates:
   - name: gpuproof preflight
     description: The checks alone. Changes nothing.
     playbook: playbooks/gpu_preflight.yml
-    asks: [gpu_mode, gpu_count, gpu_device_name, gpu_node, gpu_image, gpu_namespace]
+    asks: [gpu_mode, gpu_count, gpu_device_name, gpu_node, gpu_hosts, gpu_image, gpu_namespace]
   - name: gpuproof collect
     description: Judge a run that is going on or finished.
     playbook: playbooks/gpu_collect.yml
-    asks: [gpu_name, gpu_namespace, gpu_results_host, gpu_results_host_dir]
+    asks: [gpu_name, gpu_fleet_id, gpu_namespace, gpu_results_host, gpu_results_host_dir]
   - name: gpuproof cleanup
     description: Remove runs.
     playbook: playbooks/gpu_cleanup.yml
-    asks: [gpu_name, gpu_namespace, gpu_all, gpu_results_host, gpu_results_host_dir]
+    asks: [gpu_name, gpu_fleet_id, gpu_namespace, gpu_all, gpu_results_host, gpu_results_host_dir]
   - name: gpuproof fleet
     description: Test many nodes and compare them.
     playbook: playbooks/gpu_fleet.yml
-    asks: [gpu_mode, gpu_duration, gpu_nodes, gpu_image, gpu_tool, gpu_namespace, gpu_results_host, gpu_results_host_dir]
+    asks:
+      - gpu_mode
+      - gpu_duration
+      - gpu_nodes
+      - gpu_image
+      - gpu_tool
+      - gpu_namespace
+      - gpu_fleet_id
+      - gpu_results_host
+      - gpu_results_host_dir
   - name: gpuproof setup
     description: Change the cluster's configuration. Only shows the changes, unless the job type is Run.
     playbook: playbooks/gpu_setup.yml
     job_type: check
-    asks: [gpu_mode, gpu_nodes]
+    asks: [gpu_mode, gpu_nodes, gpu_image]
   - name: gpuproof verdict
     description: A workflow's last step. Fails unless an earlier job proved the GPUs.
     playbook: deploy/awx/verdict.yml

@@ -58,6 +58,9 @@ variables:
     - ': "${GPUPROOF_REPOSITORY:?set it to the git URL of gpuproof}"'
     - git clone --quiet "$GPUPROOF_REPOSITORY" .gpuproof-source
     - git -C .gpuproof-source checkout --quiet "$GPUPROOF_REF"
+    - python3 -m venv .gpuproof
+    - . .gpuproof/bin/activate
+    - pip install --quiet pytest
     - make -C .gpuproof-source test-gpu
     # pytest succeeds when every test skips, as these do without a GPU.
     - |

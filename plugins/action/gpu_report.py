@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shlex
 from pathlib import Path
@@ -11,7 +12,8 @@ from ..module_utils._agent.text import plain
 from ..module_utils._data import Object, dig
 from ..module_utils._findings.model import PASS, Stop, errors
 from ..module_utils._report import text
-from ..module_utils._report.folder import save_latest, save_result
+from ..module_utils._report.files import write_json
+from ..module_utils._report.folder import RESULT, save_latest, save_result
 from ..module_utils._report.text import Line
 from ..module_utils._steps import report
 from ..plugin_utils._action import ControllerAction
@@ -44,6 +46,9 @@ class ActionModule(ControllerAction):
                 save_latest(Path(result_file).parent, document)
         except Stop as stop:
             document = report.join(kind, {**steps, "report": {"findings": stop.findings}}, self._task.check_mode)
+            for path in filter(None, [folder and Path(folder, RESULT), result_file and Path(result_file)]):
+                with contextlib.suppress(Stop):  # it may say pass already
+                    write_json(path, document)
             result_file = None
         commands = report.next_commands(document, settings, _playbook_folder())
         lines = text.summary_lines(document, commands, result_file)

@@ -37,6 +37,9 @@ class ActionModule(ControllerAction):
             if kind in DECIDING_STEP:
                 outcome["result_file"] = str(latest)
                 save_latest(results_dir, result.document(kind, [finding("run-interrupted", "playbook")]))
+            if task_vars.get("__gpu_no_host"):
+                summary = "The play matched no host. Correct gpu_hosts, or let --limit include the hosts or localhost."
+                raise Stop(invalid("gpu_hosts", summary))
             given = self._given(task_vars, _VARIABLES)
             outcome["on_hosts"] = given.get("mode") == HOST and work in ("stress", "check")
             ignored = [
@@ -46,7 +49,8 @@ class ActionModule(ControllerAction):
             if settings.baseline and Path(settings.baseline).resolve() in (latest.resolve(), latest.parent.resolve()):
                 summary = f"gpu_baseline names the result that every run replaces. Name the run's folder{kept_in}."
                 raise Stop(invalid("gpu_baseline", summary))
-            _check_hosts(settings, outcome["on_hosts"], task_vars)
+            meant = self._templar.template(task_vars.get("__gpu_meant_hosts")) if outcome["on_hosts"] else None
+            _check_hosts(settings, meant, task_vars)
             return {"findings": [*_misspelt(task_vars), *map(_for_fleets, ignored)], **_options(settings)}
 
         return task_result(step) | outcome
@@ -71,14 +75,15 @@ def _folder_of(latest: Path) -> str:
     return f": {folder}" if folder else ""
 
 
-def _check_hosts(settings: Settings, on_hosts: bool, task_vars: dict[str, Any]) -> None:
-    inventory = task_vars["groups"]["all"]
-    if settings.results_host and settings.results_host not in (*inventory, "localhost"):
+def _check_hosts(settings: Settings, meant: list[str] | None, task_vars: dict[str, Any]) -> None:
+    """`meant` are the hosts that our playbook would have chosen, had it known the inventory's variables."""
+    if settings.results_host and settings.results_host not in (*task_vars["groups"]["all"], "localhost"):
         raise Stop(invalid("gpu_results_host", f"The inventory has no host {settings.results_host}."))
-    # A play chooses its hosts before it reads the inventory's variables, and would test the controller instead.
-    implicit = task_vars["inventory_hostname"] not in inventory
-    if on_hosts and inventory and implicit and not settings.hosts:
-        summary = "Give gpu_mode=host with -e to test the inventory's hosts, or set gpu_hosts=localhost."
+    left_out = not task_vars.get("ansible_limit") and set(meant or []) - set(task_vars["ansible_play_hosts_all"])
+    if meant is not None and (left_out or task_vars["inventory_hostname"] not in meant):
+        summary = (
+            "The play has other hosts than the inventory's variables ask for. Give gpu_mode and gpu_hosts with -e."
+        )
         raise Stop(invalid("gpu_hosts", summary))
 
 

@@ -25,6 +25,19 @@ def scrubbed(data: Any) -> Any:
     return without_credentials(data) if isinstance(data, str) else data
 
 
+def merge_patch(target: Any, patch: Any) -> Any:
+    """RFC 7386."""
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(target) if isinstance(target, dict) else {}
+    for key, value in patch.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = merge_patch(merged.get(key), value)
+    return merged
+
+
 def name_of(item: Object) -> str:
     return str(item["metadata"]["name"])
 

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import os
+import signal
+import threading
+import time
 from typing import Any
 
 from ansible import constants
@@ -28,6 +31,7 @@ class ControllerAction(ActionBase):
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> Object:
         super().run(tmp, task_vars)
+        threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
         return self.act(task_vars or {})
 
     def act(self, task_vars: dict[str, Any]) -> Object:
@@ -49,3 +53,10 @@ class ControllerAction(ActionBase):
         """Print at once, where a module's output would wait for the end of its task."""
         for line in lines:
             Display().display(line.text, color=getattr(constants, _COLOURS.get(line.tone, ""), None))
+
+
+def _end_with(playbook: int) -> None:
+    """A task's process has its own session, and would go on after its playbook was killed or its terminal closed."""
+    while os.getppid() == playbook:
+        time.sleep(0.5)
+    os.kill(os.getpid(), signal.SIGTERM)

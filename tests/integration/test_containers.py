@@ -156,7 +156,17 @@ PREFLIGHT = {
     "two MIG instances": (
         on("gpu-1", resources={"nvidia.com/mig-1g.5gb": 7}),
         {"device_name": "nvidia.com/mig-1g.5gb", "count": 2},
-        ("combination-unsupported", "one MIG instance", "gpu_count=1"),
+        ("combination-unsupported", "Two MIG instances", "gpu_count=1"),
+    ),
+    "two time slices": (
+        on("gpu-1", labels={"nvidia.com/gpu.replicas": "4"}),
+        {"count": 2},
+        ("combination-unsupported", "Two time slices", "gpu_count=1"),
+    ),
+    "an ephemeral check under MIG's single strategy": (
+        on("gpu-1", labels={"nvidia.com/gpu.product": "A100-SXM4-40GB-MIG-1g.5gb"}),
+        {"ephemeral_check": True},
+        ("combination-unsupported", "not MIG instances", "gpu_ephemeral_check"),
     ),
     "gpu-burn without an image": ({}, {"tool": "gpu-burn"}, ("combination-unsupported", "no gpu-burn", "builtin")),
 }

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import A10, A10_12Q, IMAGE, found, ids, told
-from tests.integration.changes import both, on
+from tests.integration.changes import WORKLOAD, both, configured, on
 from tests.lab import processes
 from tests.lab.processes import eventually
 from tests.lab.proxy import FlakyProxy
@@ -205,3 +205,66 @@ def test_a_fleet_outlasts_an_outage_and_an_expired_token(lab, user):
         proxy.expired = lab.plane.tokens["admin"]
         assert (fleet.result()["verdict"], fleet.result()["findings"]) == ("pass", [])
     assert user.has_nothing_left()
+
+
+def test_no_gpu_drops_out_of_the_plan(lab, user):
+    renamed = {"pciVendorSelector": "10DE:20B5", "resourceName": "example.com/a100"}
+    lists = {"pciHostDevices": [renamed, {"pciVendorSelector": "10DE:2236", "resourceName": A10}]}
+    nodes = {
+        "renamed": {"resources": {"example.com/a100": 1}},
+        "sick": {"resources": {A10: 7}, "capacity": {A10: "8"}},
+        "network-card": {"resources": {"nvidia.com/hostdev": 4}},
+        "half-switched": {"resources": {"nvidia.com/gpu": 2}, "labels": {WORKLOAD: "vm-passthrough"}},
+    }
+    lab.play("operator", nodes=nodes, **configured(permittedHostDevices=lists))
+
+    plan = by_node(user.fleet(True), "verdict", "intended", "total")
+
+    assert {name: plan.get(name) for name in ("sick", "network-card", "half-switched")} == {
+        "sick": ("fail", 7, 8),
+        "network-card": None,
+        "half-switched": ("fail", 0, 0),
+    }
+    assert plan["renamed"][1:] == (1, 1)
+
+
+def test_a_time_sliced_node_gets_a_pod_for_each_card_and_mig_hides_no_card(lab, user):
+    node = {"resources": {"nvidia.com/gpu": 8, "nvidia.com/mig-1g.5gb": 7}, "labels": {"nvidia.com/gpu.replicas": "4"}}
+    lab.play("containers", operator=None, guest={"uuids": ["GPU-the-same"]}, **on("gpu-1", **node))
+    result = user.fleet(mode="container")
+    assert (len(result["nodes"][0]["runs"]), by_node(result, "tested", "intended")["gpu-1"]) == (3, (2, 3))
+    assert ids(result) == ["gpus-untested"]
+
+
+def test_a_fault_outlasts_its_vm_and_every_later_look(lab, user):
+    lab.play(guest={"burn": {"faulty": {"after": 1}}})
+    with ThreadPoolExecutor(1) as pool:
+        fleet = pool.submit(user.fleet, duration=600, timeouts={"silence": 3})
+        eventually(lambda: any("showing a fault" in line for line in user.progress), 60)
+        lab.consoles[0].guest.stop()
+    fleet_id = fleet.result()["run"]["id"]
+    assert (ids(fleet.result()), fleet.result()["run"]["in_cluster"]) == (["wrong-results", "guest-went-silent"], True)
+
+    lab.api.delete(lab.api.list("VirtualMachine")[0])
+    shutil.rmtree(user.results)
+    assert user.collect(fleet_id=fleet_id)["verdict"] == "fail"
+    assert user.fleet(duration=600, fleet_id=fleet_id)["verdict"] == "fail"
+
+
+def test_a_kubelet_that_does_not_answer_holds_up_no_other_node(lab, user):
+    lab.play(**THREE_NODES)
+    answer, read_log = threading.Event(), lab.kubelet.read_log
+
+    def stuck_on_the_first_node(namespace, pod, *more):
+        if lab.api.get("Pod", pod, namespace)["spec"]["nodeName"] == "gpu-1":
+            answer.wait(120)
+        return read_log(namespace, pod, *more)
+
+    lab.kubelet.read_log = stuck_on_the_first_node
+    with ThreadPoolExecutor(1) as pool:
+        fleet = pool.submit(user.fleet)
+        try:
+            eventually(lambda: any("2 passed" in line for line in user.progress), 100)
+        finally:
+            answer.set()
+    assert fleet.result()["verdict"] == "pass"

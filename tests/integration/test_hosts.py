@@ -5,6 +5,7 @@ import os
 import shlex
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,11 @@ from tests.lab import cuda, processes, scenario
 from tests.lab.guest import build_root, search_path
 from tests.lab.processes import eventually
 
+# The agent on a host reads the machine's own PCI bus.
+pytestmark = pytest.mark.skipif(
+    any(file.read_text() == "0x10de\n" for file in Path("/sys/bus/pci/devices").glob("*/vendor")),
+    reason="a real NVIDIA device would be missing from the simulated nvidia-smi",
+)
 QUICK = {"mode": "host", "duration": 3, "sample_interval": 1}
 
 
@@ -135,25 +141,49 @@ def test_what_cannot_work_on_a_host_is_named_without_a_load(user):
     assert (played.status, ids(played.result)) == (2, ["combination-unsupported", "cuda-library-missing"])
 
 
-def test_a_mode_from_the_inventory_does_not_test_the_controller_instead(user):
+@pytest.mark.parametrize("hosts", [{"metal": {}}, {"metal": {}, "localhost": {"ansible_connection": "local"}}])
+def test_a_mode_from_the_inventory_does_not_test_the_controller_instead(user, hosts):
     (user.folder / "group_vars").mkdir()
-    (user.folder / "group_vars/all.yml").write_text("gpu_mode: host\n")
-    result = user.play("gpu_stress", inventory(user, metal={})).result
-    assert "gpu_hosts" in found(result, "setting-invalid")["summary"]
+    (user.folder / "group_vars/all.yml").write_text("gpu_mode: host\n" + "gpu_hosts: metal\n" * (len(hosts) == 1))
+    result = user.play("gpu_stress", inventory(user, **hosts)).result
+    assert "gpu_hosts with -e" in found(result, "setting-invalid")["summary"]
 
 
-@pytest.mark.parametrize(("how", "lease"), [(signal.SIGINT, 600), (signal.SIGKILL, 8)], ids=["Ctrl-C", "killed"])
-def test_the_load_stops_with_the_playbook(lab, user, how, lease):
+@pytest.mark.parametrize(
+    "words", [["-e", "gpu_mode=host gpu_hosts=metl"], ["--limit=metal"]], ids=["a typo", "a limit"]
+)
+def test_a_play_without_hosts_fails_and_withdraws_the_last_pass(user, words):
+    user.results.mkdir()
+    (user.results / "result.json").write_text('{"verdict": "pass"}')
+    played = user.play("gpu_stress", inventory(user, metal={}), *words)
+    assert (played.status, played.result["verdict"]) == (2, "inconclusive")
+    assert "matched no host" in found(played.result, "setting-invalid")["summary"]
+
+
+def test_a_host_that_dies_under_load_is_not_called_misconfigured(lab, user):
     host = Host(user, "metal")
-    command = user.command("gpu_stress", inventory(user, metal=host.variables), mode="host", timeouts=f"lease={lease}")
+    with ThreadPoolExecutor(1) as pool:
+        played = pool.submit(
+            user.play, "gpu_stress", inventory(user, metal=host.variables), mode="host", timeouts="lease=10"
+        )
+        eventually(
+            lambda: host.is_burning() and any('"cycle 1"' in f.read_text() for f in user.results.glob("*/console.log")),
+            120,
+        )
+        (host.root / "python").write_text("#!/bin/sh\nexit 255\n")
+    assert ids(played.result().result) == ["host-lost"]
+    assert eventually(lambda: not host.is_burning() and host.is_untouched(), 60, "the end of the lease")
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "killed"])
+def test_the_load_stops_with_the_playbook(lab, user, how):
+    host = Host(user, "metal")
+    command = user.command("gpu_stress", inventory(user, metal=host.variables), mode="host", timeouts="lease=600")
     options = {"env": lab.environment(user.kubeconfig), "cwd": user.folder}
     playbook = processes.start(["sh", "-c", f"exec {command}"], user.folder / "log", **options)
     eventually(host.is_burning, 120, "the load")
 
-    # Ansible's workers have sessions of their own, and a machine that dies takes them along.
-    workers = Path(f"/proc/{playbook.pid}/task/{playbook.pid}/children").read_text().split()
-    for pid in [playbook.pid, *map(int, workers * (how == signal.SIGKILL))]:
-        os.kill(pid, how)
+    os.kill(playbook.pid, how)
     playbook.wait(60)
 
     assert eventually(lambda: not host.is_burning() and host.is_untouched(), 90, "the end of the load")

@@ -64,10 +64,10 @@ def test_a_fault_in_any_boot_fails_the_run(lab, user, changes, expected, boots):
     assert (result["verdict"], ids(result), len(result["boots"])) == ("fail", expected, boots)
 
 
-def test_another_card_after_the_restart_is_said(lab, user):
+def test_another_card_after_the_restart_is_no_proof(lab, user):
     lab.play(guest_in_boot={2: {"uuids": ["GPU-other"]}})
     result = user.stress(**TIMED)
-    assert (result["verdict"], ids(result, "warning")) == ("pass", ["restart-changed-gpu"])
+    assert (result["verdict"], ids(result)) == ("inconclusive", ["restart-changed-gpu"])
     assert [gpu["uuid"] for gpu in result["gpus"]] == ["GPU-simulated-gpu-1-0", "GPU-other"]
 
 

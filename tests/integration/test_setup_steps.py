@@ -169,6 +169,38 @@ def test_a_newer_chart_needs_asking_for_and_gets_its_crds_first(admin):
     gadget = admin.api.request("GET", f"/apis/nvidia.com/v1/namespaces/{admin.namespace}/labgadgets/gadget")
     assert (admin.release()["chart"], gadget["spec"]) == ("gpu-operator-v2.0.0", {"size": 1, "colour": "green"})
     assert admin.set_up(nodes=["gpu-1"], operator_chart="/not/needed")["diffs"] == []
+    older = {"nodes": ["gpu-1"], "operator_chart": str(admin.chart("v1.5.0")), "operator_version": "v1.5.0"}
+    assert "rollback" in refused(admin, "chart-unusable", **older)["fix"]
+
+
+def test_no_part_of_a_busy_nodes_driver_is_replaced(admin):
+    assert ids(admin.set_up(nodes=["gpu-1"])) == []
+    hold(admin, "gpu-1", A10)
+    assert "vfioManager" in told(refused(admin, "gpus-in-use", operator_values={"vfioManager": {"version": "2"}}))
+    hold(admin, "gpu-2", GPU)
+    assert "driver" in told(refused(admin, "gpus-in-use", operator_values={"driver": {"rdma": {"enabled": True}}}))
+    assert admin.set_up(nodes=["gpu-1"], host_driver=True)["diffs"] == []  # the container nodes keep theirs
+
+
+def test_helm_is_whoever_the_checks_were_made_as(user):
+    login = {
+        "kubeconfig": str(user.kubeconfig),
+        "impersonate_user": "root",
+        "impersonate_groups": ["system:masters", "b"],
+    }
+    workspace = product.helm.Workspace(str(user.folder))
+    workspace.write_login(login)
+    whoami = user.shell(f"kubectl auth whoami -o json --kubeconfig {workspace.kubeconfig}")
+    assert json.loads(whoami.stdout)["status"]["userInfo"] == {
+        "username": "root",
+        "groups": ["system:masters", "b", "system:authenticated"],
+    }
+
+
+def test_hiding_values_leaves_helms_own_words():
+    said = 'namespaces "gpu-operator" forbidden: clusterpolicies.nvidia.com; bad: name, xhunter22y'
+    hidden = product.values.without_values(said, {"a": "name", "b": "nvidia", "c": "hunter22"})
+    assert hidden == 'namespaces "gpu-operator" forbidden: clusterpolicies.nvidia.com; bad: (hidden), x(hidden)y'
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ def node(name, described, kubelet_port):
         },
         "status": {
             "allocatable": resources,
-            "capacity": resources,
+            "capacity": resources | described.get("capacity", {}),
             "conditions": [ready],
             "runtimeHandlers": [{"name": name} for name in described.get("runtime_handlers", [])],
             "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],

@@ -26,7 +26,14 @@ def gpu(index=0, throughput=1000, pcie=20, memory=11000, **more):
         "pcie_from_gpu": 20,
         "memory": memory,
     }
-    identity = {"index": index, "node": "n", "uuid": f"GPU-{index}", "name": "A10", "compute_path": "cublas"}
+    identity = {
+        "index": index,
+        "node": "n",
+        "shared": False,
+        "uuid": f"GPU-{index}",
+        "name": "A10",
+        "compute_path": "cublas",
+    }
     return {**identity, **{name: spread(value) for name, value in figures.items()}, "memory_total": 12000, **more}
 
 
@@ -90,7 +97,14 @@ def test_a_file_that_is_no_baseline_is_refused(tmp_path, content, said):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_baseline_is_read_however_it_was_saved_and_from_an_older_result(tmp_path, encoding):
     older = {"kind": "stress", "verdict": "pass", "gpus": [{"uuid": "", "name": "A10", "throughput": spread(5)}]}
-    older["run"] = {"id": "1", "mode": "passthrough", "node": "n", "tool": "gpu-burn", "precision": "single"}
+    older["run"] = {
+        "id": "1",
+        "mode": "passthrough",
+        "node": "n",
+        "shared": False,
+        "tool": "gpu-burn",
+        "precision": "single",
+    }
     (tmp_path / "result.json").write_text(json.dumps(older), encoding=encoding)
     read = product.read_baseline(str(tmp_path))
     assert product.baseline.unlike_settings(read, SETTINGS | {"tool": "gpu-burn"}) == []
@@ -98,15 +112,25 @@ def test_a_baseline_is_read_however_it_was_saved_and_from_an_older_result(tmp_pa
 
 @given(st.lists(st.integers(500, 1000), min_size=2, max_size=9))
 def test_an_outlier_is_one_that_is_far_behind_the_median_of_the_others(rates):
-    flagged = {
-        g["index"] for g, *_ in product.outliers.find([gpu(n, rate) for n, rate in enumerate(rates)], LIMITS, set())
-    }
+    flagged = {g["index"] for g, *_ in product.outliers.find([gpu(n, rate) for n, rate in enumerate(rates)], LIMITS)}
     others = [statistics.median(rates[:n] + rates[n + 1 :]) for n in range(len(rates))]
     assert flagged == {n for n, rate in enumerate(rates) if 100 - 100 * rate / others[n] > 15}
 
 
 def test_only_gpus_of_one_model_are_compared():
-    assert list(product.outliers.find([gpu(0), gpu(1), gpu(2, 100, name="T4")], LIMITS, set())) == []
+    assert list(product.outliers.find([gpu(0), gpu(1), gpu(2, 100, name="T4")], LIMITS)) == []
+
+
+def test_shares_and_narrow_slots_are_only_warned_of_and_hide_no_slow_card():
+    shares = [gpu(n, rate, shared=True, device_name="mig") for n, rate in ((3, 140), (4, 140), (5, 70))]
+    found = product.outliers.find([gpu(0), gpu(1, 500), gpu(2, pcie=10), *shares], LIMITS)
+    assert {(g["index"], item["severity"]) for g, _, item in found} == {(1, "error"), (2, "warning"), (5, "warning")}
+
+
+def test_one_slow_boot_is_not_averaged_away():
+    before = product.baseline.distil(result(gpu()))
+    part, findings = product.baseline.compare_worst(before, SETTINGS, [[gpu()], [gpu(0, 750)], [gpu()]], LIMITS)
+    assert (part["figures"][0]["percent"], ids({"findings": findings})) == (75, ["below-baseline"])
 
 
 def beside(rate, start=0, **more):
@@ -118,6 +142,7 @@ def beside(rate, start=0, **more):
     ("together", "expected", "shared"),
     [
         ([beside(480), beside(470, 10)], [], True),
+        ([beside(50), beside(50, 10)], ["vgpu-shares-collapsed"], True),
         ([beside(800), beside(200, 10)], ["vgpu-share-unfair"], True),
         ([beside(500), beside(500, 10, memory=6000)], ["frame-buffer-lost"], True),
         ([beside(500), beside(500, 10, memory=None)], ["evidence-incomplete"], True),
@@ -125,7 +150,16 @@ def beside(rate, start=0, **more):
         ([beside(500), beside(500, 90)], ["sharing-unproven"], False),
         ([beside(500), result(gpu())], ["sharing-unproven"], False),
     ],
-    ids=["fair", "unfair", "less memory", "memory unknown", "two cards", "hardly side by side", "no history"],
+    ids=[
+        "fair",
+        "collapsed",
+        "unfair",
+        "less memory",
+        "memory unknown",
+        "two cards",
+        "hardly side by side",
+        "no history",
+    ],
 )
 def test_isolation(together, expected, shared):
     row, findings = product.isolation.judge("n", result(gpu()), together, LIMITS)

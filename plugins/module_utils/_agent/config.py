@@ -32,9 +32,10 @@ class Config:
     run_id: str
     tool: str = "gpu-burn"
     gpu_count: int = 1
-    # Load nothing if there are more GPUs than that, or if another process is using one.
+    # Load nothing if there are more GPUs than that.
     exact_count: bool = False
-    refuse_busy: bool = False
+    # Every card of the machine is to be tested, and none while another process is using one.
+    whole_machine: bool = False
     # Stop after finding the GPUs and the load tool.
     check_only: bool = False
     precision: str = "single"

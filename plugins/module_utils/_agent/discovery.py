@@ -6,6 +6,7 @@ import time
 
 from . import commands, machine, nvidia_smi, telemetry
 from .config import Config
+from .kernel import pci_address
 from .logs import KernelLog
 from .reporter import Reporter
 from .shell import Unsupported
@@ -15,8 +16,8 @@ from .summary import Gpu
 def find_amd_gpus(config: Config, reporter: Reporter) -> bool:
     """Only hashcat can load them, and only it knows their names. There is no nvidia-smi to sample."""
     on_bus = machine.pci_gpus(config, machine.AMD)
-    if config.tool != "hashcat" or len(on_bus) < config.gpu_count:
-        return False
+    if config.tool != "hashcat" or len(on_bus) < config.gpu_count or machine.pci_gpus(config, machine.NVIDIA):
+        return False  # beside an NVIDIA card, it may only be the display
     _adopt(reporter, [Gpu(index, bus_id=line.split()[0]) for index, line in enumerate(on_bus)])
     return True
 
@@ -60,14 +61,18 @@ def are_ours_to_load(config: Config, reporter: Reporter) -> bool:
     if config.exact_count and len(gpus) > config.gpu_count:
         reporter.fault("too-many-gpus", [f"{gpu.bus_id} {gpu.uuid}" for gpu in gpus], str(len(gpus)))
         return False
-    if not config.refuse_busy:
+    if not config.whole_machine or not gpus[0].driver:  # there is no nvidia-smi to ask about AMD's
         return True
+    listed = {pci_address(gpu.bus_id) for gpu in gpus}
+    for card in machine.pci_gpus(config, machine.NVIDIA):
+        if pci_address(card) not in listed:
+            reporter.fault("gpus-unlisted", [card], "vfio" if "driver: vfio" in card else "")
     query = ["nvidia-smi", "--query-compute-apps=gpu_uuid,pid,process_name", "--format=csv"]
-    lines = commands.run(query, nvidia_smi.TIMEOUT).output.splitlines()
-    users = [line for line in lines if line.startswith("GPU-")]
-    if users:
-        reporter.fault("gpus-in-use", users)
-    return not users
+    outcome = commands.run(query, nvidia_smi.TIMEOUT)
+    users = [line for line in outcome.output.splitlines() if line.startswith("GPU-") or outcome.status]
+    if users or outcome.status:
+        reporter.fault("gpus-in-use", users or [f"exit status {outcome.status}"], "unknown" if outcome.status else "")
+    return not (users or outcome.status)
 
 
 def _adopt(reporter: Reporter, gpus: list[Gpu], csv_header: str = "") -> None:

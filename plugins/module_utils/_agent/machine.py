@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from . import commands
@@ -20,6 +21,14 @@ def pci_gpus(config: Config, vendor: str) -> list[str]:
         for device in sorted(config.path("/sys/bus/pci/devices").glob("*"))
         if _read(device / "vendor") == vendor and _read(device / "class").startswith(_GPU_CLASSES)
     ]
+
+
+def look_for_the_driver_in_a_mount(config: Config) -> None:
+    """Some device plugins, such as GKE's, mount the driver where only NVIDIA's own images look."""
+    for variable, folder in (("PATH", "bin"), ("LD_LIBRARY_PATH", "lib64")):
+        path = config.path(f"/usr/local/nvidia/{folder}")
+        if path.is_dir():
+            os.environ[variable] = os.pathsep.join(filter(None, [os.environ.get(variable), str(path)]))
 
 
 def uptime(config: Config) -> float | None:

@@ -32,6 +32,7 @@ def main() -> None:
     # Unwinding stops the load tool, which lives in a session of its own.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     lease.hold(config)
+    machine.look_for_the_driver_in_a_mount(config)
     reporter = Reporter(config)
     exporter.start(config, reporter)
     if not reporter.summary.final:

@@ -66,6 +66,7 @@ class Gpu:
     bus_id: str = ""
     virtualization: str = ""
     license: str = ""
+    mig: str = ""  # the profiles of the instances that the built-in burner loads instead of the whole card
     compute_path: str = ""  # what the built-in burner multiplies with: "cublas" or "kernels"
 
     # From the load tool. A batch is the unit in which it reports work and compares results.

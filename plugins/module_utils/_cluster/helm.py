@@ -84,7 +84,10 @@ class Workspace:
 
     def write_login(self, params: Mapping[str, Any]) -> None:
         """Helm looks for a cluster by other rules than kubernetes.core, and must change the one that was checked."""
-        client = connection.connect(connection.auth_options(params)).configuration
+        connected = connection.connect(connection.auth_options(params))
+        client = connected.configuration
+        # So that a header can be repeated, kubernetes.core gives each a name that equals no other text.
+        headers = [(str(name), value) for name, value in connected.client.default_headers.items()]
         header = next((entry["value"] for entry in client.auth_settings().values()), None) or ""
         server = {
             "server": client.host,
@@ -97,6 +100,8 @@ class Workspace:
             "token": header.partition(" ")[2],
             "client-certificate-data": _data(client.cert_file),
             "client-key-data": _data(client.key_file),
+            "as": dict(headers).get("Impersonate-User"),
+            "as-groups": [group for name, group in headers if name == "Impersonate-Group"],
         }
         name = os.environ.get("K8S_AUTH_CONTEXT") or "gpuproof"  # the modules ask for that context
         config = {

@@ -65,12 +65,13 @@ class Roll(Cluster):
     def _once(self, key: object, read: Callable[[], T]) -> T:
         """A failure is remembered too, or every run would wait for its own."""
         with self._lock:
-            if key not in self._answers:
+            answers = self._answers  # a read that was begun before a new call must not count for it
+            if key not in answers:
                 try:
-                    self._answers[key] = read()
+                    answers[key] = read()
                 except (ApiError, Stop) as error:
-                    self._answers[key] = error
-            answer: T | ApiError | Stop = self._answers[key]
+                    answers[key] = error
+            answer: T | ApiError | Stop = answers[key]
         if isinstance(answer, (ApiError, Stop)):
             raise answer
         return answer

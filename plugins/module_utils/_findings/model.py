@@ -11,6 +11,7 @@ from .entry import FAIL, INCONCLUSIVE, INFO, WARNING
 
 ERROR = "error"
 PASS = "pass"
+SKIPPED = "skipped"  # only of a fleet's node, which then does not count
 EVIDENCE_LINES = 20
 
 _POSITION = {finding_id: position for position, finding_id in enumerate(CATALOGUE)}

@@ -24,8 +24,8 @@ CONTAINERS = [
           "The GPU Operator uses CDI, so a container that names its GPUs gets them only with NVIDIA's RuntimeClass.",
           "Add -e gpu_runtime_class=nvidia."),
     Entry("gpu-time-sliced", WARNING, SETUP,
-          "The node shares each GPU between pods, so this load and theirs slow each other down.",
-          "Run it while the node is idle, or turn the device plugin's sharing off."),
+          "The node shares each GPU between pods, so this load slows theirs, and can leave them without GPU memory.",
+          "Run it while the node is idle, or lower gpu_memory_percent."),
     Entry("image-lacks-python", FAIL, SETUP,
           "The pod's image has no python3 of version 3.9 or later.",
           "Set gpu_image to a container image that has it, or leave gpu_image out. A VM's disk image will not do."),
@@ -46,8 +46,20 @@ CONTAINERS = [
           "Add -e gpu_runtime_class=nvidia. The NVIDIA Container Toolkit must also accept NVIDIA_VISIBLE_DEVICES from "
           "unprivileged containers, which a hardened cluster turns off on purpose."),
     Entry("host-unreachable", INCONCLUSIVE, SETUP,
-          "Ansible could not reach the host, or run Python on it. Any load there stops when its lease runs out.",
-          "Check the host with Ansible's ping module. It needs Python 3.9 or later."),
+          "Ansible could not reach the host, or start the agent on it.",
+          "Correct what the evidence names. The host needs Python 3.9 or later, and room in its temporary folder."),
+    Entry("host-lost", INCONCLUSIVE, HARDWARE,
+          "The host stopped answering, or lost the agent, under load. If it still runs, the load ends with its lease.",
+          "If the host went down, read journalctl -b -1 -k and its BMC's log: the load can trip a power supply. "
+          "If only the connection or the playbook was slow, raise gpu_timeouts.lease."),
+    Entry("host-gpus-unlisted", FAIL, DRIVER,
+          "A card on the host's PCI bus is not in nvidia-smi, and was not tested. If it is bound to vfio-pci, "
+          "this is a warning.",
+          "Look for NVRM lines in the host's dmesg, and reset the card or reboot the host. One that is bound to "
+          "vfio-pci can be tested with gpu_mode=passthrough."),
+    Entry("only-mig-instances", WARNING, SETUP,
+          "A card is split by MIG, so only its instances were loaded.",
+          "To test the whole card, turn MIG off with nvidia-smi -mig 0."),
 ]  # fmt: skip
 
 RESTARTS = [
@@ -59,8 +71,9 @@ RESTARTS = [
           "The load ran before a planned restart, and did not resume after it.",
           "The GPU may not survive a reset. Read the node's dmesg, try another reset_method in the card's sysfs "
           "folder, and update its firmware. The other findings say how far the boot came."),
-    Entry("restart-changed-gpu", WARNING, SETUP,
-          "After a restart the VM got another card, so the first one was not seen to come back.",
+    Entry("restart-changed-gpu", INCONCLUSIVE, SETUP,
+          "After a restart the VM got another card, so the first one was not seen to come back. If some card did come "
+          "back, this is a warning.",
           "Set gpu_count to all of the node's cards, or keep the others occupied."),
 ]  # fmt: skip
 
@@ -74,11 +87,15 @@ COMPARISONS = [
           "For PCIe bandwidth, put the VM's CPUs and memory on the GPU's NUMA node, use huge pages, and check that ACS "
           "and the IOMMU allow it. Otherwise compare clocks and power limits in nvidia-smi.csv."),
     Entry("slower-than-fleet", FAIL, HARDWARE,
-          "A GPU is much slower than the others of its model. For vGPUs and MIG, which share a card, a warning.",
+          "A GPU is much slower than the others of its model. A warning for vGPUs, MIG and the PCIe link.",
           "Compare its clocks, power limit and temperature with theirs, and send it to field diagnostics."),
     Entry("hotter-than-fleet", WARNING, HARDWARE,
           "A GPU runs much hotter than the others of its model.",
           "Check the server's fans, airflow and inlet temperature, and the card's heat sink."),
+    Entry("gpus-unhealthy", FAIL, HARDWARE,
+          "A node has GPUs that its device plugin calls unhealthy, and no longer hands out.",
+          "Read the log of the device plugin and the node's dmesg for the cause, such as an Xid. Reset or replace the "
+          "card, and restart the plugin."),
     Entry("gpus-untested", INCONCLUSIVE, SETUP,
           "Fewer distinct GPUs of a node were tested than were intended.",
           "Run the fleet again for that node. If a card was handed out twice, raise gpu_linger, so that the first "
@@ -90,6 +107,9 @@ COMPARISONS = [
           "One vGPU got much less of the card than its neighbour.",
           "Check the host's vGPU scheduler: only equal share and fixed share promise fairness. "
           "gpu_thresholds.min_fairness_percent sets the limit."),
+    Entry("vgpu-shares-collapsed", FAIL, DRIVER,
+          "vGPUs side by side did under half the work that one did alone.",
+          "Look on the host for other VMs on the card, for throttling, and at the vGPU scheduler's time slice."),
     Entry("frame-buffer-lost", FAIL, DRIVER,
           "A vGPU had less memory beside its neighbours than alone.",
           "Check that all VMs have the same profile, and read the log of the vGPU Manager on the host."),

@@ -37,9 +37,9 @@ ENTRIES = [
           "The results cannot be written.",
           "Set gpu_results_dir to a folder that you can write to, on a disk with free space."),
     Entry("results-not-copied", INCONCLUSIVE, SETUP,
-          "The run's folder could not be copied to gpu_results_host, so its VM and log were kept.",
-          "Make that host reachable and gpu_results_host_dir writable. Then run the gpu_cleanup playbook with the "
-          "same gpu_results_host, which copies the evidence before it removes the VM."),
+          "The run's folder could not be copied to gpu_results_host. A run in a cluster is then kept, with its log.",
+          "Make that host reachable and gpu_results_host_dir writable. For a run in a cluster, the gpu_cleanup "
+          "playbook with the same gpu_results_host then copies the evidence, and removes the run."),
     Entry("name-taken", INCONCLUSIVE, SETUP,
           "A VM or instance that gpuproof did not create has the run's name. It is never touched.",
           "Choose another gpu_name or gpu_namespace."),

@@ -36,6 +36,15 @@ _FIXES = {
         "driver-not-working": "Check that the cards are bound to nvidia and not to vfio-pci (lspci -nnk -d 10de:), "
         "and that the module was built for the running kernel (dkms status).",
         "guest-went-silent": "Read the end of console.log in the run's folder, and the host's dmesg.",
+        "tool-crashed": "Read its messages in journal.log in the run's folder, and the host's dmesg. If it ran out of "
+        "memory, lower gpu_memory_percent.",
+        "pinned-memory-refused": "Free some of the host's memory, and check the login's limit on locked memory.",
+        "setup-failed": "Correct what the evidence names.",
+        "evidence-incomplete": "Read console.log in the run's folder, and run again.",
+        "agent-error": "Run again. If it stays, report the evidence to the maintainers.",
+        "vgpu-unlicensed": "Give nvidia-gridd on this machine its client token, or set gpu_allow_unlicensed.",
+        "gpu-init-failed": "The kernel's lines around this one have the cause. Reset the GPU or reboot the host.",
+        "fabric-not-ready": "Install Fabric Manager at the driver's version: systemctl start nvidia-fabricmanager",
     },
 }
 

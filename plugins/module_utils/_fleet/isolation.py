@@ -10,7 +10,7 @@ from .._findings.model import Finding, finding
 from .._settings.limits import Thresholds
 
 # Shares of one card add up to about the whole. Two cards would give twice that.
-MOST_OF_ONE_CARD = 125
+LEAST_OF_ONE_CARD, MOST_OF_ONE_CARD = 50, 125
 KEPT_MEMORY = 0.95
 
 
@@ -57,6 +57,9 @@ def judge(node: str, alone: Object, together: list[Object], limits: Thresholds) 
     elif not row["shared_card"]:
         words = f"The VMs on {node} together did {total:.0f} % of what one did alone, so they may be on several cards."
         findings.append(finding("sharing-unproven", subject, words, evidence))
+    elif total < LEAST_OF_ONE_CARD:
+        words = f"The VMs on {node} together did only {total:.0f} % of what one did alone."
+        findings.append(finding("vgpu-shares-collapsed", subject, words, evidence))
     elif row["fairness"] < limits.min_fairness_percent:
         words = f"On {node}, one vGPU got {row['fairness']:.0f} % of what its neighbour did."
         findings.append(finding("vgpu-share-unfair", subject, words, evidence))

@@ -16,8 +16,8 @@ def subject(gpu: Object) -> str:
     return f"node/{gpu['node']}/gpu/{gpu['index']}"
 
 
-def find(gpus: list[Object], limits: Thresholds, shared: set[str]) -> Iterator[tuple[Object, str, Finding]]:
-    """Yield each outlier, its kind and its finding. The speed on a `shared` node depends on the neighbours."""
+def find(gpus: list[Object], limits: Thresholds) -> Iterator[tuple[Object, str, Finding]]:
+    """Yield each outlier, its kind and its finding."""
     for figure in FIGURES:
         for gpu, own, usual, peers in _against_peers(gpus, figure):
             behind, unit = 100 - 100 * own / usual if usual else 0, gpu[figure]["unit"]
@@ -26,7 +26,8 @@ def find(gpus: list[Object], limits: Thresholds, shared: set[str]) -> Iterator[t
                     f"{_named(gpu)} has {behind:.0f} % less {figure.replace('_', ' ')} than the others of its model."
                 )
                 evidence = [f"{own:g} {unit}, and the median of {peers} others is {usual:g}", gpu["uuid"]]
-                warning = gpu["node"] in shared
+                # A share's speed depends on its neighbours, and a link's on a slot that may be narrow by design.
+                warning = gpu["shared"] or (figure.startswith("pcie") and not limits.degraded_link_fails)
                 yield gpu, "slow", finding("slower-than-fleet", subject(gpu), words, evidence, warning=warning)
     for gpu, own, usual, peers in _against_peers(gpus, "temperature"):
         if own - usual > limits.hotter_degrees:
@@ -37,9 +38,9 @@ def find(gpus: list[Object], limits: Thresholds, shared: set[str]) -> Iterator[t
 
 def _against_peers(gpus: list[Object], figure: str) -> Iterator[tuple[Object, float, float, int]]:
     """Each GPU's mean, beside the median of the others and their number."""
-    models: dict[tuple[str, str | None], list[Object]] = defaultdict(list)
+    models: dict[object, list[Object]] = defaultdict(list)
     for gpu in (gpu for gpu in gpus if gpu.get(figure)):
-        models[gpu["name"], gpu.get("compute_path")].append(gpu)
+        models[gpu["name"], gpu.get("compute_path"), gpu.get("mig"), gpu["shared"] and gpu["device_name"]].append(gpu)
     for group in (group for group in models.values() if len(group) > 1):
         group.sort(key=lambda gpu: gpu[figure]["mean"])
         means = [gpu[figure]["mean"] for gpu in group]

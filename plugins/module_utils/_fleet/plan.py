@@ -26,6 +26,7 @@ class Member:
     name: str
     device_name: str | None
     count: int
+    whole: bool = True  # it has cards, and not a vGPU or a MIG instance of one
 
 
 @dataclass
@@ -34,7 +35,6 @@ class NodePlan:
     device_name: str | None = None
     total: int = 0
     intended: int = 0
-    whole_cards: bool = True  # as opposed to shares of one: vGPUs, MIG instances and time slices
     skipped: bool = False  # it serves another mode, and nobody asked for it
     reason: str = ""
     findings: list[Finding] = field(default_factory=list)
@@ -82,7 +82,7 @@ class Plan:
     def run(self, node: NodePlan, member: Member) -> Run:
         own = {"node": node.name, "device_name": member.device_name, "count": member.count}
         # Neighbours on one card take turns, so none of them is busy all the time.
-        shared = not node.whole_cards and any(member in wave and len(wave) > 1 for wave in node.waves)
+        shared = not member.whole and any(member in wave and len(wave) > 1 for wave in node.waves)
         thresholds = self.thresholds | ({"min_utilization": 0} if shared else {})
         return replace(self.as_run, id=member.id, name=member.name, settings=self.settings | own, thresholds=thresholds)
 
@@ -94,10 +94,13 @@ def make(snapshot: Snapshot, settings: Settings, baseline: Object | None) -> Pla
         raise Stop(finding("permission-missing", "cluster", summary, ["denied: list nodes"], fix))
     named = settings.nodes or list(filter(None, [settings.node]))
     by_name = {node.name: node for node in snapshot.nodes}
+    # KubeVirt allows a GPU any resource name.
+    resources = {device.name for device in _gpus(snapshot, settings)}
     chosen = named or [
         node.name
         for node in snapshot.nodes
-        if devices.has_gpu(node) and settings.node_selector.items() <= node.labels.items()
+        if (devices.has_gpu(node) or resources & node.allocatable.keys())
+        and settings.node_selector.items() <= node.labels.items()
     ]
     plan = Plan(
         new_id(), settings.name, snapshot.namespace, snapshot.owner, recorded(settings), asdict(settings.thresholds)
@@ -119,6 +122,13 @@ def make(snapshot: Snapshot, settings: Settings, baseline: Object | None) -> Pla
         summary = f"The runs of one node must overlap, so gpu_fleet_parallel must be at least {widest}."
         raise Stop(invalid("gpu_fleet_parallel", summary))
     return plan
+
+
+def _gpus(snapshot: Snapshot, settings: Settings) -> list[Device]:
+    known = {device.name: device for device in devices.known_devices(snapshot) if device.kind != devices.NOT_A_GPU}
+    if settings.device_name:
+        known[settings.device_name] = devices.describe(snapshot, settings.device_name)
+    return list(known.values())
 
 
 def _names(plan: Plan) -> Iterator[tuple[str, str]]:
@@ -143,22 +153,30 @@ def _node(snapshot: Snapshot, settings: Settings, named: bool, names: Iterator[t
     assert snapshot.nodes
     node = snapshot.nodes[0]
     settings, plan = replace(settings, node=node.name), NodePlan(node.name)
-    offered = [
-        device for device in devices.known_devices(snapshot) if device.nodes and device.kind != devices.NOT_A_GPU
-    ]
-    fitting = [
-        d for d in offered if (d.name == settings.device_name if settings.device_name else d.kind == settings.mode)
+    present = [device for device in _gpus(snapshot, settings) if device.nodes or device.name in node.unhealthy]
+    wanted = [
+        d for d in present if (d.name == settings.device_name if settings.device_name else d.kind == settings.mode)
     ]
     serves = devices.operator_mode(snapshot, node)
-    if not fitting and not named and (offered or serves not in (None, settings.mode)):
-        plan.skipped, plan.total = True, sum(int(node.total(device.name)) for device in offered)
-        plan.reason = f"Its GPUs are {', '.join(device.name for device in offered) or f'set up for {serves}'}."
+    # A node that is labelled for this mode and still offers another's GPUs is broken, and not beside the point.
+    elsewhere = serves not in (None, settings.mode) or (
+        present and (not serves or settings.mode in {d.kind for d in present})
+    )
+    if not wanted and not named and elsewhere:
+        plan.skipped, plan.total = True, sum(int(node.total(device.name)) for device in present)
+        plan.reason = f"Its GPUs are {', '.join(device.name for device in present) or f'set up for {serves}'}."
         return plan
-    if not fitting:
+    plan.device_name = ", ".join(device.name for device in wanted) or None
+    for device in wanted:
+        if withdrawn := int(node.unhealthy.get(device.name, 0)):
+            summary = f"{node.name} has {withdrawn} of {device.name} that its device plugin calls unhealthy."
+            evidence = [f"capacity {node.total(device.name) + withdrawn}, allocatable {node.total(device.name)}"]
+            plan.findings.append(finding("gpus-unhealthy", node.subject, summary, evidence))
+            plan.total += withdrawn
+        if device.nodes:
+            _add_runs(plan, snapshot, replace(settings, device_name=device.name), device, names)
+    if not wanted:
         plan.findings = _about(node, checks.check(snapshot, settings))
-    plan.device_name = ", ".join(device.name for device in fitting) or None
-    for device in fitting:
-        _add_runs(plan, snapshot, replace(settings, device_name=device.name), device, names)
     plan.reason = next((item["summary"] for item in errors(plan.findings)), plan.reason)
     return plan
 
@@ -166,38 +184,34 @@ def _node(snapshot: Snapshot, settings: Settings, named: bool, names: Iterator[t
 def _add_runs(
     plan: NodePlan, snapshot: Snapshot, settings: Settings, device: Device, names: Iterator[tuple[str, str]]
 ) -> None:
-    node = device.nodes[0]
-    total, free = int(node.total(device.name)), max(0, int(node.free(device.name)))
-    whole = (
-        device.kind != devices.VGPU and "/mig-" not in device.name and not containers.is_time_sliced(node, device.name)
-    )
+    node, whole = device.nodes[0], device.kind != devices.VGPU and not containers.is_mig(device.nodes[0], device.name)
+    # The device plugin hands out the time slices of the least used card first, so one pod a card reaches them all.
+    slices = containers.replicas(node, device.name)
+    total = max(1, int(node.total(device.name)) // slices)
+    free = min(total, max(0, int(node.free(device.name))))
     wanted = settings.isolation or (total if whole or settings.fleet_per == "gpu" else 1)
     taken = wanted if settings.isolation else min(wanted, free)
-    counts = [1] * taken
-    if whole and settings.fleet_per == "node":
-        counts = [min(_MOST_GPUS_IN_A_RUN, taken - at) for at in range(0, taken, _MOST_GPUS_IN_A_RUN)]
-    plan.total += total
-    plan.whole_cards &= whole
+    at_once = _MOST_GPUS_IN_A_RUN if whole and slices == 1 and settings.fleet_per == "node" else 1
+    counts = [min(at_once, taken - at) for at in range(0, taken, at_once)]
 
     found = _about(node, checks.check(snapshot, replace(settings, count=max(counts, default=1))))
-    if not errors(found) and free < wanted:
+    barred = bool(errors(found))
+    if not barred and free < wanted:
         found.append(_shortage(node, device.name, wanted, free, total))
-        counts = [] if settings.isolation else counts
-    elif errors(found):
-        counts = []
+        barred = bool(settings.isolation) or not free
+    plan.total += total
     plan.findings += found
-    if not counts:
+    if barred:
         return
     plan.intended += sum(counts)
     if wanted < total:
         plan.reason = f"{wanted} of the node's {total} shares of {device.name} stand for them all."
-    waves = [
-        [Member(*next(names), device.name, n) for n in wave] for wave in [[1]] * bool(settings.isolation) + [counts]
-    ]
-    if plan.waves and not settings.isolation:
-        plan.waves[0] += waves[0]
+    alone = [[Member(*next(names), device.name, 1, whole)]] if settings.isolation else []
+    wave = [Member(*next(names), device.name, count, whole) for count in counts]
+    if plan.waves and not alone:
+        plan.waves[0] += wave
     else:
-        plan.waves += waves
+        plan.waves += [*alone, wave]
 
 
 def _shortage(node: Node, resource: str, wanted: int, free: int, total: int) -> Finding:

@@ -6,13 +6,11 @@ import re
 from collections.abc import Mapping
 
 from .._data import Object
-from .._findings.model import PASS, Finding, errors, finding, verdict
+from .._findings.model import PASS, SKIPPED, Finding, errors, finding, verdict
 from .._results import result
 from .._settings.limits import Thresholds
 from . import isolation, outliers
-from .plan import NodePlan
-
-SKIPPED = "skipped"
+from .plan import Member, NodePlan
 
 
 def conclude(
@@ -24,11 +22,10 @@ def conclude(
     gpus = [gpu for node in judged for gpu in node.gpus]
     shares = [row for node in judged for row in node.judge_isolation(limits)] if isolating else []
     # Whether a vGPU is slow beside its neighbours is the isolation test's own question.
-    for gpu, kind, item in (
-        () if isolating else outliers.find(gpus, limits, {n.name for n in nodes if not n.whole_cards})
-    ):
+    # A GPU that has not proved its load may have shown only its start-up.
+    for gpu, kind, item in outliers.find([] if isolating else [gpu for node in judged for gpu in node.proven], limits):
         gpu["outlier"] = sorted({*gpu["outlier"], kind})
-        by_name[gpu["node"]].add(item)
+        by_name[gpu["node"]].add(gpu["index"], item)
     rows = [node.row() for node in judged]
     tested = [row["verdict"] for row in rows if row["verdict"] != SKIPPED]
     return result.document(
@@ -47,23 +44,19 @@ class _Node:
         self.plan, self.findings = plan, list(plan.findings)
         self.gpus: list[Object] = []
         self._results, self._subject = results, f"node/{plan.name}"
+        self.proven: list[Object] = []  # those whose run proved the load, whatever it then found
         self._of_gpu: list[list[Finding]] = []
-        self._proven: list[bool] = []
         for member in plan.members:
             if member.id in results:
-                self._take(results[member.id], member.id)
+                self._take(results[member.id], member)
         if waiting := [member.name for member in plan.members if member.id not in results]:
             summary = f"{len(waiting)} of the {len(plan.members)} runs on {plan.name} have not been started."
             fix = "Go on with the fleet: run gpu_fleet.yml with the same settings and gpu_fleet_id."
             self.findings.append(finding("gpus-untested", self._subject, summary, waiting, fix))
 
-    def add(self, item: Finding) -> None:
+    def add(self, index: int, item: Finding) -> None:
         """Add a finding about one GPU, unless its own run has said as much."""
-        own = next(
-            found
-            for gpu, found in zip(self.gpus, self._of_gpu, strict=True)
-            if outliers.subject(gpu) == item["subject"]
-        )
+        own = self._of_gpu[index]
         if item["id"] != "slower-than-fleet" or all(other["id"] != "slower-than-siblings" for other in own):
             own.append(item)
             self.findings.append(item)
@@ -82,14 +75,14 @@ class _Node:
         plan = self.plan
         worked = [gpu for gpu in self.gpus if gpu["batches"]]
         # A card that one run has freed can be handed to the next, so cards are counted, and not runs.
-        names = [gpu["uuid"] or gpu["bus_id"] for gpu in worked]
-        tested = len(set(names)) if plan.whole_cards else min(len(worked), plan.intended)
+        names = [gpu["uuid"] or gpu["bus_id"] for gpu in worked if not gpu["shared"]]
+        tested = min(len(set(names)) + len(worked) - len(names), plan.intended)
         passed = [self._results.get(member.id, {}).get("verdict") == PASS for member in plan.members]
         if tested < plan.intended and (all(passed) or len(set(names)) < len(names)):
             summary = f"{tested} distinct GPUs of {plan.name} were tested, and {plan.intended} were intended."
             self.findings.append(finding("gpus-untested", self._subject, summary, [f"tested: {', '.join(names)}"]))
-        for gpu, own, proven in zip(self.gpus, self._of_gpu, self._proven, strict=True):
-            gpu["verdict"] = verdict(own, proven)
+        for gpu, own in zip(self.gpus, self._of_gpu, strict=True):
+            gpu["verdict"] = verdict(own, gpu["index"] in {other["index"] for other in self.proven})
         reason = next((item["summary"] for item in errors(self.findings)), "") if tested < plan.intended else ""
         return {
             "name": plan.name,
@@ -110,7 +103,7 @@ class _Node:
             ],
         }
 
-    def _take(self, found: Object, run_id: str) -> None:
+    def _take(self, found: Object, member: Member) -> None:
         """Every run calls its first GPU 0, so they are numbered through the node."""
         first = len(self.gpus)
         about: list[tuple[set[int], Finding]] = []
@@ -123,11 +116,9 @@ class _Node:
             moved = finding(item["id"], subject, f"{self.plan.name}: {summary}", evidence, item["fix"])
             about.append((indexes, {**moved, "severity": item["severity"]}))
         self.findings += [item for _, item in about]
-        # A GPU passes beside a faulty one only if the run proved the load of both.
-        complete = found["verdict"] == PASS or found.get("proven", False)
         for gpu in found["gpus"]:
-            self.gpus.append(
-                {**gpu, "index": first + gpu["index"], "node": self.plan.name, "run": run_id, "outlier": []}
-            )
+            place = {"node": self.plan.name, "run": member.id, "device_name": member.device_name}
+            self.gpus.append({**gpu, **place, "index": len(self.gpus), "shared": not member.whole, "outlier": []})
             self._of_gpu.append([item for indexes, item in about if not indexes or gpu["index"] in indexes])
-            self._proven.append(complete)
+        if found["verdict"] == PASS or found.get("proven"):
+            self.proven += self.gpus[first:]

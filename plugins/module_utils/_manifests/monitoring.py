@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._data import Object
+from .._data import Object, owned_by
 from .._settings.table import Settings
 from .alerts import rule_group
 from .run import RUN_ID, Run
@@ -44,7 +44,6 @@ def _owned(api_version: str, kind: str, spec: Object, workload: Object, run: Run
         "namespace": run.namespace,
         "labels": {**settings.metrics_labels, **run.labels()},
     }
-    if uid := workload["metadata"].get("uid"):  # in check mode, the workload is only a manifest
-        owner = {"apiVersion": workload["apiVersion"], "kind": workload["kind"], "name": workload["metadata"]["name"]}
-        metadata["ownerReferences"] = [{**owner, "uid": uid}]
-    return {"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec}
+    manifest = {"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec}
+    # In check mode, the workload is only a manifest.
+    return owned_by(workload, manifest) if "uid" in workload["metadata"] else manifest

@@ -7,13 +7,13 @@ import json
 from dataclasses import asdict, replace
 from typing import Any
 
-from .._data import Object, dig
+from .._data import Object, dig, merge_patch
 from .._findings.model import Stop
 from .._settings.check import invalid
 from .._settings.table import STOCK_POD_IMAGE, Settings
 from .agent import agent_archive, load_config
 from .run import Run
-from .vm import GPU_TOLERATION, affinity_to, merge_patch
+from .vm import GPU_TOLERATION, affinity_to
 
 AGENT = "agent"
 PROBE = "gpu-probe"

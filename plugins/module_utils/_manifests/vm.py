@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._data import Object, dig
+from .._data import Object, dig, merge_patch
 from .._findings.model import Stop
 from .._settings.check import invalid
 from .._settings.table import STOCK_IMAGE, Settings
@@ -39,19 +39,6 @@ def virtual_machine(run: Run, settings: Settings, checked: bool = True) -> Objec
     if checked:
         _check_patched(vm, run, settings)
     return vm
-
-
-def merge_patch(target: Any, patch: Any) -> Any:
-    """RFC 7386."""
-    if not isinstance(patch, dict):
-        return patch
-    merged = dict(target) if isinstance(target, dict) else {}
-    for key, value in patch.items():
-        if value is None:
-            merged.pop(key, None)
-        else:
-            merged[key] = merge_patch(merged.get(key), value)
-    return merged
 
 
 def _instance(run: Run, settings: Settings) -> Object:

@@ -141,16 +141,31 @@ def _combinations(settings: Settings, device: Device, offering: list[Node]) -> l
     if settings.tool != "builtin" and not settings.image:
         fix = f"Use -e gpu_tool=builtin, or set gpu_image to an image with {settings.tool} and Python."
         refusals.append((f"The default image has no {settings.tool}.", f"the image is {STOCK_POD_IMAGE}", fix))
-    if "/mig-" in device.name and settings.count > 1:
-        fix = "Use -e gpu_count=1, or gpu_fleet.yml for one pod on each."
-        refusals.append(("A process can use only one MIG instance.", f"the device is {device.name}", fix))
+    seen = f"the device is {device.name}"
+    mig = any(is_mig(node, device.name) for node in offering) or "/mig-" in device.name
+    if settings.count > 1 and (mig or any(replicas(node, device.name) > 1 for node in offering)):
+        cause = (
+            f"Two {'MIG instances' if mig else 'time slices'} may be on one card, and a pod can load only one of those."
+        )
+        refusals.append((cause, seen, "Use -e gpu_count=1, or gpu_fleet.yml for several pods."))
+    if mig and settings.ephemeral_check:
+        refusals.append(
+            ("The ephemeral check knows cards, and not MIG instances.", seen, "Leave gpu_ephemeral_check out.")
+        )
     findings = [finding("combination-unsupported", "settings", cause, [seen], fix) for cause, seen, fix in refusals]
-    shared = [f"{node.name}: {device.name} is shared" for node in offering if is_time_sliced(node, device.name)]
+    shared = [f"{node.name}: {device.name} is shared" for node in offering if replicas(node, device.name) > 1]
     return findings + [finding("gpu-time-sliced", device.name, evidence=shared)] * bool(shared)
 
 
-def is_time_sliced(node: Node, resource: str) -> bool:
-    return resource.endswith(".shared") or node.labels.get(f"{resource}.replicas", "1") not in ("0", "1")
+def is_mig(node: Node, resource: str) -> bool:
+    """Under the single strategy, instances go by the name of whole GPUs."""
+    return "/mig-" in resource or "-MIG-" in node.labels.get(f"{resource}.product", "")
+
+
+def replicas(node: Node, resource: str) -> int:
+    """How many pods the device plugin lets share each GPU."""
+    label = node.labels.get(f"{resource.removesuffix('.shared')}.replicas", "")
+    return int(label) if label.isdecimal() and int(label) else 1
 
 
 def _runtime_class(snapshot: Snapshot, settings: Settings) -> Object | None:

@@ -107,7 +107,7 @@ def has_gpu(node: Node) -> bool:
         node.labels.get("nvidia.com/gpu.present") == "true"
         or WORKLOAD in node.labels
         or any(_NFD_NVIDIA.fullmatch(label) for label in node.labels)
-        or any(name.startswith(_GPU_PREFIXES) for name in node.allocatable)
+        or any(name.startswith(_GPU_PREFIXES) and not _OTHER_FUNCTION.search(name) for name in node.allocatable)
     )
 
 

@@ -40,21 +40,26 @@ class Node:
     not_ready: str  # the reason; empty when it is ready
     in_kind: bool = False  # the node is itself a container, of a kind cluster
     runtime_handlers: list[str] = field(default_factory=list)  # empty where the runtime does not say
+    unhealthy: Amounts = field(default_factory=dict)  # devices that their plugin has withdrawn
     holders: list[Holder] = field(default_factory=list)
     operands: dict[str, Object] = field(default_factory=dict)  # the GPU Operator's pods, by operand
 
     @classmethod
     def of(cls, node: Object) -> Node:
         ready = condition(node, "Ready")
+        allocatable = {name: quantity(value) for name, value in dig(node, "status", "allocatable", default={}).items()}
+        capacity = dig(node, "status", "capacity", default={})
+        withdrawn = {name: quantity(capacity[name]) - allocatable.get(name, 0) for name in capacity if "/" in name}
         return cls(
             name_of(node),
             labels_of(node),
             dig(node, "spec", "taints", default=[]),
-            {name: quantity(value) for name, value in dig(node, "status", "allocatable", default={}).items()},
+            allocatable,
             dig(node, "spec", "unschedulable", default=False),
             "" if ready.get("status") == "True" else explanation(ready) or "no Ready condition",
             dig(node, "spec", "providerID", default="").startswith("kind://"),
             [handler.get("name", "") for handler in dig(node, "status", "runtimeHandlers", default=[])],
+            {name: count for name, count in withdrawn.items() if count > 0},
         )
 
     @property

@@ -8,10 +8,10 @@ from functools import cached_property
 
 from .._data import Object
 from .._findings.entry import FAIL, INCONCLUSIVE
-from .._findings.model import PASS, Finding, errors
+from .._findings.model import PASS, SKIPPED, Finding, errors
 from .._results import result
 from . import fleet_tables, run_tables
-from .words import SKIPPED, Table, counted, duration, text
+from .words import Table, counted, duration, text
 
 _KINDS = {
     "stress": "GPU load test",

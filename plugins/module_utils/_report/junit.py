@@ -9,9 +9,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from .._findings.catalogue import CATALOGUE
 from .._findings.entry import FAIL, INCONCLUSIVE
-from .._findings.model import PASS, Finding, errors
+from .._findings.model import PASS, SKIPPED, Finding, errors
 from .content import Content
-from .words import SKIPPED, text
+from .text import told
+from .words import text
 
 _PROPERTIES = ("id", "name", "namespace", "node", "mode", "device_name", "tool", "precision", "state")
 _FINDINGS_IN_A_CASE = 20
@@ -78,10 +79,6 @@ def _cases(content: Content) -> Iterator[_Case]:
 
 def _told(case: _Case) -> str:
     lines = [f"{case.verdict.upper()}: {case.message}"] * (case.group != "findings")
-    for item in case.findings[:_FINDINGS_IN_A_CASE]:
-        first, *commands = item["fix"].split("\n")
-        lines.append(f"{item['severity'].upper()} {item['id']} ({item['subject']}): {item['summary']}")
-        lines += [f"  Seen: {line}" for line in item["evidence"]]
-        lines += [f"  Fix:  {first}", *(f"        {command}" for command in commands)]
+    lines += [line for item in case.findings[:_FINDINGS_IN_A_CASE] for line in told(item)]
     rest = len(case.findings) - _FINDINGS_IN_A_CASE
     return "\n".join(lines + [f"and {rest} more in result.json"] * (rest > 0))

@@ -90,7 +90,7 @@ def wrong_results(gpu: Object) -> Cell:
     """A GPU whose results nobody compared has no count, and not a count of zero."""
     if gpu.get("errors"):
         return Cell(amount(gpu["errors"]), "fail")
-    return Cell("0" if gpu.get("batches") else ABSENT)
+    return Cell("0" if gpu.get("compared", gpu.get("batches")) else ABSENT)
 
 
 def further(document: Object) -> list[Table]:

@@ -11,6 +11,7 @@ from .._data import Object, dig
 from .._findings.model import PASS, Finding, errors
 from .._results.result import BANDWIDTHS, RUNNING, STARTING
 from .._results.work import throughput
+from .words import amount
 
 EVIDENCE_SHOWN = 6
 ROWS_SHOWN = FINDINGS_SHOWN = 50
@@ -21,17 +22,23 @@ class Line(NamedTuple):
     tone: str = ""  # a severity or a verdict, for the colour
 
 
+def told(item: Finding, most_evidence: int | None = None) -> list[str]:
+    first, *commands = item["fix"].split("\n")
+    return [
+        f"{item['severity'].upper()} {item['id']} ({item['subject']}): {item['summary']}",
+        *(f"  Seen: {line}" for line in item["evidence"][:most_evidence]),
+        f"  Fix:  {first}",
+        *(f"        {command}" for command in commands),
+    ]
+
+
 def finding_lines(findings: list[Finding]) -> list[Line]:
     lines = []
     for item in findings[:FINDINGS_SHOWN]:
-        lines.append(
-            Line(f"{item['severity'].upper()} {item['id']} ({item['subject']}): {item['summary']}", item["severity"])
-        )
-        if item["severity"] == "info" and item["id"] != "node-ruled-out":
-            continue  # result.json has the rest
-        lines += [Line(f"  Seen: {line}") for line in item["evidence"][:EVIDENCE_SHOWN]]
-        first, *commands = item["fix"].split("\n")
-        lines += [Line(f"  Fix:  {first}"), *(Line(f"        {command}") for command in commands)]
+        heading, *details = told(item, EVIDENCE_SHOWN)
+        lines.append(Line(heading, item["severity"]))
+        if item["severity"] != "info" or item["id"] == "node-ruled-out":  # otherwise result.json has the rest
+            lines += map(Line, details)
     return lines + [Line(f"and {len(findings) - FINDINGS_SHOWN} more in result.json")] * (
         len(findings) > FINDINGS_SHOWN
     )
@@ -158,26 +165,23 @@ def _gpus(gpus: list[Object]) -> list[Line]:
 def _comparisons(result: Object) -> list[Line]:
     """The tables of restarts, of a baseline and of isolation."""
 
-    def told(value: float | None, unit: str) -> str:
-        return "n/a" if value is None else f"{value:g} {unit}"
-
     times = ("released", "driver_ready", "load_resumed")
-    restarts = [[boot["number"] - 1, *(told(boot[name], "s") for name in times)] for boot in result["boots"][1:]]
+    restarts = [[boot["number"] - 1, *(amount(boot[name], "s") for name in times)] for boot in result["boots"][1:]]
     against = [
         [
             row["gpu"],
             row["figure"],
-            *(told(row[key], row["unit"]) for key in ("value", "baseline")),
-            told(row["percent"], "%"),
+            *(amount(row[key], row["unit"]) for key in ("value", "baseline")),
+            amount(row["percent"], "%"),
         ]
         for row in dig(result, "baseline", "figures", default=[])
     ]
     shares = [
         [
             row["node"],
-            told(row["alone"], row["unit"]),
-            ", ".join(told(share["percent"], "%") for share in row["shares"]),
-            told(row["fairness"], "%"),
+            amount(row["alone"], row["unit"]),
+            ", ".join(amount(share["percent"], "%") for share in row["shares"]),
+            amount(row["fairness"], "%"),
             f"{sum(bool(share['kept_frame_buffer']) for share in row['shares'])} of {len(row['shares'])}",
             "yes" if row["shared_card"] else "not shown",
         ]

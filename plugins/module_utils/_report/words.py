@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from .._agent.text import plain
 from .._data import Object
+from .._findings.model import SKIPPED
 
 ABSENT = "n/a"
-SKIPPED = "skipped"  # a node that a fleet lists, and was not meant to test
 FIGURES = {
     "throughput": "Throughput",
     "memory_bandwidth": "Memory bandwidth",

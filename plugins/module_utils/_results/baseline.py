@@ -8,6 +8,7 @@ from typing import Any
 
 from .._data import Object
 from .._findings.model import PASS, Finding, finding
+from .._settings.limits import Thresholds
 from .result import BANDWIDTHS
 
 FIGURES = ("throughput", *BANDWIDTHS)
@@ -22,7 +23,7 @@ def distil(document: Object) -> Object:
     run = document["run"]
     gpus = [
         {
-            **{name: gpu.get(name) for name in ("uuid", "name", "compute_path")},
+            **{name: gpu.get(name) for name in ("uuid", "name", "compute_path", "mig")},
             "figures": {name: float(gpu[name]["mean"]) for name in FIGURES if gpu.get(name) and gpu[name]["mean"] > 0},
         }
         for gpu in document["gpus"]
@@ -69,6 +70,14 @@ def compare(
     return part, findings
 
 
+def compare_worst(
+    baseline: Object, settings: Mapping[str, Any], boots: list[list[Object]], limits: Thresholds
+) -> tuple[Object, list[Finding]]:
+    """The comparison of the boot that did worst. One that could not be compared is the worst."""
+    comparisons = [compare(baseline, settings, gpus, limits.min_baseline_percent) for gpus in boots]
+    return min(comparisons, key=lambda pair: min((row["percent"] for row in pair[0]["figures"]), default=-1))
+
+
 def _shaping(tool: str) -> tuple[str, ...]:
     """The settings on which a tool's speed depends."""
     return ("tool", "precision", "memory_percent", "profile")[: {"hashcat": 1, "gpu-burn": 3}.get(tool, 4)]
@@ -77,7 +86,10 @@ def _shaping(tool: str) -> tuple[str, ...]:
 def _differences(theirs: list[Object], ours: list[Object]) -> list[str]:
     # The number counts too: GPUs that work side by side share links, power and air.
     def described(gpus: list[Object]) -> str:
-        names = sorted(f"{gpu['name']}{f' by {path}' if (path := gpu['compute_path']) else ''}" for gpu in gpus)
+        paths = [gpu["compute_path"] and f"by {gpu['compute_path']}" for gpu in gpus]
+        names = sorted(
+            " ".join(filter(None, [gpu["name"], gpu.get("mig"), path])) for gpu, path in zip(gpus, paths, strict=True)
+        )
         return ", ".join(f"{names.count(name)} x {name}" for name in dict.fromkeys(names))
 
     before, now = described(theirs), described(ours)

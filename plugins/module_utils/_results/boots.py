@@ -74,7 +74,9 @@ def changed_gpus(run: Run, summaries: list[Summary]) -> list[Finding]:
     if run.mode != "passthrough" or all(uuids == cards[0] for uuids in cards):
         return []
     evidence = [f"boot {number}: {', '.join(uuids)}" for number, uuids in enumerate(cards, 1)]
-    return [finding("restart-changed-gpu", run.subject, None, evidence)]
+    came_back = len(set().union(*cards)) < sum(map(len, cards))
+    yet_to_boot = len(cards) <= run.settings["restarts"]
+    return [finding("restart-changed-gpu", run.subject, None, evidence, warning=came_back or yet_to_boot)]
 
 
 def failure_to_resume(run: Run, number: int, summary: Summary | None, findings: list[Finding]) -> list[Finding]:

@@ -36,9 +36,15 @@ def _of_the_place(run: Run, fault: Fault) -> Finding | None:
     if fault.kind == "too-many-gpus":
         words = f"The pod was given {run.settings['count']} of the node's GPUs, and its container sees {fault.detail}."
         return finding("container-sees-other-gpus", "guest", words, fault.evidence)
+    if fault.kind == "gpus-in-use" and fault.detail:
+        words = "nvidia-smi could not say whether the host's GPUs are in use, so nothing was loaded."
+        return finding("telemetry-lost", "guest", words, fault.evidence)
     if fault.kind == "gpus-in-use":
         words, fix = "Other processes are using the host's GPUs, so nothing was loaded.", "Stop them, and run again."
         return finding("gpus-busy", "guest", words, fault.evidence, fix)
+    if fault.kind == "gpus-unlisted":
+        words = f"{fault.count} of the host's cards {'are kept for VMs' if fault.detail else 'are not in nvidia-smi'}."
+        return finding("host-gpus-unlisted", "guest", words, fault.evidence, warning=bool(fault.detail))
     unseen = fault.kind in ("driver-absent", "gpus-absent") or "No devices were found" in fault.evidence
     return finding("container-has-no-gpu", "guest", None, fault.evidence) if run.in_pod and unseen else None
 
@@ -51,6 +57,8 @@ def _guest(run: Run, summary: Summary, limits: Thresholds) -> list[Finding]:
         words = f"gpu_mode is {run.settings['mode']}, but the guest's driver says {others[0].virtualization}."
         evidence = [f"GPU {gpu.index}: Virtualization Mode : {gpu.virtualization}" for gpu in others]
         findings.append(finding("device-mode-mismatch", "guest", words, evidence))
+    if run.mode == HOST and (split := [f"GPU {gpu.index}: {gpu.mig}" for gpu in summary.gpus if gpu.mig]):
+        findings.append(finding("only-mig-instances", "guest", evidence=split))
     booted_for_us = run.mode not in (CONTAINER, HOST)
     if booted_for_us and not summary.installed and (summary.boot_to_load or 0) > limits.boot_to_load_seconds:
         words = f"The guest installed nothing, and yet took {summary.boot_to_load:.0f} s from boot to load."

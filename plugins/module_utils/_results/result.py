@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from .._agent import hashcat
 from .._agent.summary import Gauge, Gpu, Summary
 from .._agent.text import plain
 from .._data import Object, condition, dig, timestamp
@@ -78,7 +79,9 @@ def _gpu_fields(gpu: Gpu, unit: str) -> Object:
         },
         "batches": gpu.batches,
         "errors": gpu.wrong_results,
+        "compared": gpu.smallest_batch > 1 and unit != hashcat.TOOL.unit,
         "throughput": _spread(throughput(gpu), unit),
+        "mig": plain(gpu.mig) or None,
         "compute_path": plain(gpu.compute_path) or None,
         **{name: _spread(gauges.get(name), "GB/s") for name in BANDWIDTHS},
         "utilization": _spread(gauges.get("utilization"), "%"),

@@ -137,7 +137,8 @@ def _speed(gpu: Gpu, summary: Summary, limits: Thresholds) -> list[Finding]:
 
 
 def _behind(gpu: Gpu, summary: Summary, gauge: str, unit: str, limits: Thresholds) -> list[Finding]:
-    alike = [other for other in summary.gpus if (other.name, other.compute_path) == (gpu.name, gpu.compute_path)]
+    kind = (gpu.name, gpu.compute_path, gpu.mig)
+    alike = [other for other in summary.gpus if (other.name, other.compute_path, other.mig) == kind]
     rates = {other.index: other.gauges[gauge].mean for other in alike if gauge in other.gauges}
     siblings = [rate for index, rate in rates.items() if index != gpu.index and rate]
     if gpu.index not in rates or not siblings:

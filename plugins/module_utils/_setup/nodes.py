@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .._data import Object, dig
 from .._findings.model import Finding, Stop, finding
 from .._preflight import devices, patches
-from .._preflight.devices import NOT_A_GPU, VGPU, WORKLOAD, WORKLOADS
+from .._preflight.devices import NOT_A_GPU, PASSTHROUGH, VGPU, WORKLOAD, WORKLOADS
 from .._preflight.operands import VGPU_STATE, is_enabled
 from .._preflight.snapshot import Node, Snapshot
 from .._settings.check import invalid
@@ -18,9 +18,8 @@ from .._settings.table import CONTAINER, Settings
 VGPU_CONFIG = "nvidia.com/vgpu.config"
 OPERANDS = "nvidia.com/gpu.deploy.operands"
 WORKLOAD_OF = {mode: workload for workload, mode in WORKLOADS.items()}
-# The ClusterPolicy's sections that take a node's GPUs away when one of the fields below changes.
-_DRIVERS = {CONTAINER: ["driver"], VGPU: ["vgpuManager", "vgpuDeviceManager"]}
-_DRIVER_FIELDS = ("repository", "image", "version", "config")
+# A change to one of these sections of the ClusterPolicy replaces a pod that takes the node's GPUs away as it goes.
+_DRIVERS = {CONTAINER: ["driver"], PASSTHROUGH: ["vfioManager"], VGPU: ["vgpuManager", "vgpuDeviceManager"]}
 
 Labels = dict[str, str | None]  # None removes one
 
@@ -107,15 +106,13 @@ def _move(now: Snapshot, old: Node, then: Snapshot, new: Node) -> Move | None:
     for section in _DRIVERS.get(after or "", []):
         first, second = (_driver(snapshot, section) for snapshot in (now, then))
         if first != second:
-            return Move(old, f"its present {section}", "another")
+            return Move(old, f"its present {section}" if first else f"no {section}", "another" if second else "none")
     return None
 
 
 def _driver(snapshot: Snapshot, section: str) -> list[object]:
-    fields = dig(snapshot.policy, "spec", section, default={})
-    # The API server fills in the default of config, which a manifest may leave out.
-    plain = {**fields, "config": dig(fields, "config", "name") or None}
-    return [plain.get(name) for name in _DRIVER_FIELDS] if is_enabled(snapshot.policy or {}, section) else []
+    sections = [dig(snapshot.policy, "spec", name, default={}) for name in (section, "daemonsets")]
+    return sections if is_enabled(snapshot.policy or {}, section) else []
 
 
 def _holders(snapshot: Snapshot, node: Node) -> list[str]:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .._data import Object, dig
+from .._data import Object, dig, merge_patch
 from .._findings.model import Finding, finding, softened
 from .._preflight import allow_list, devices, kubevirt, mdevs, patches
 from .._preflight.devices import MDEV_LIST, PCI_LIST, Device
 from .._preflight.snapshot import Node, Snapshot
 from . import readiness
-from .values import merged
 
 
 class Amendment(NamedTuple):
@@ -35,8 +34,8 @@ def allowing(snapshot: Snapshot, mode: str, targets: list[Node]) -> Amendment:
             blocked[device.name] = allow_list.not_permitted(snapshot, device, None)
             continue
         sentences.append(f"permit {device.name} in {target.title}{allow_list.selector_note(target, device, edit)}")
-        patch = merged(patch, edit.merge_patch(target.item))
-        target = target._replace(item=merged(target.item, patch))
+        patch = merge_patch(patch, edit.merge_patch(target.item))
+        target = target._replace(item=merge_patch(target.item, patch))
     useless = {device.name for offered in by_node if all(d.name in blocked for d in offered) for device in offered}
     return Amendment(patch, sentences, [item if name in useless else softened(item) for name, item in blocked.items()])
 

@@ -22,6 +22,10 @@ class Chart(NamedTuple):
     def __str__(self) -> str:
         return f"{self.name}-{self.version}"
 
+    @property
+    def numbers(self) -> list[int]:
+        return [int(number) for number in re.findall(r"\d+", self.version)[:3]]
+
     def has_version(self, version: str) -> bool:
         return self.version.removeprefix("v") == version.removeprefix("v")
 
@@ -49,7 +53,7 @@ class Release:
 
     @property
     def own_values(self) -> Object:
-        return values.own_values(self.settings, self.on_kind and not self.status)
+        return values.own_values(self.settings, not self.status, self.on_kind)
 
     @property
     def new_values(self) -> Object:
@@ -79,6 +83,10 @@ class Release:
         if self.chart and chart.name != self.chart.name:
             summary = f"The release was made from the chart {self.chart.name}, and this one is {chart.name}."
             raise Stop(finding("chart-unusable", self.subject, summary, fix="Name that chart in gpu_operator_chart."))
+        if self.chart and chart.numbers < self.chart.numbers:
+            summary = f"{chart} is older than the release's {self.chart}, and its CRDs would drop newer fields."
+            fix = f"Leave gpu_operator_version out, or go back to an earlier revision:\n{self.command('rollback')}"
+            raise Stop(finding("chart-unusable", self.subject, summary, fix=fix))
         if self.version and not chart.has_version(self.version):
             source = "gpu_operator_version is" if self.settings.operator_version else "the release has"
             fix = f"Use the chart of {self.version}, or ask for this one: -e gpu_operator_version={chart.version}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,15 +13,17 @@ from .._settings.table import CONTAINER, Settings
 
 HIDDEN = "(hidden)"
 # Hiding shorter text in a message would garble it.
-_SHORTEST_SECRET = 4
+_SHORTEST_SECRET, _SHORTEST_ANYWHERE = 4, 7
 
 
-def own_values(settings: Settings, new_on_kind: bool) -> Object:
+def own_values(settings: Settings, first_install: bool, on_kind: bool) -> Object:
     """Only what the chart's defaults lack: an operand that a release turns off is its admin's choice."""
     values: Object = {}
     if settings.mode != CONTAINER:
         values["sandboxWorkloads"] = {"enabled": True}
-    if settings.host_driver is not None or new_on_kind:
+    # The switch is for all container nodes, so a later set-up of VM nodes leaves it alone.
+    asked = settings.host_driver is not None and (first_install or settings.mode == CONTAINER)
+    if asked or (first_install and on_kind):
         # A kind node shares its host's kernel. Its containerd still needs the toolkit, so that stays on.
         values["driver"] = {"enabled": settings.host_driver is False}
     if settings.mode == VGPU and settings.vgpu_manager_image:
@@ -62,7 +65,9 @@ def without_values(message: str, *sources: Any) -> str:
     texts = {form for text in _texts(list(sources)) for form in (text, json.dumps(text)[1:-1], *text.splitlines())}
     for text in sorted(texts, key=len, reverse=True):
         if len(text.strip()) >= _SHORTEST_SECRET:
-            message = message.replace(text.strip(), HIDDEN)
+            # A short value, such as "name", is also a part of other words.
+            edges = (r"(?<![\w.-])", r"(?![\w-]|\.\w)") if len(text.strip()) < _SHORTEST_ANYWHERE else ("", "")
+            message = re.sub(re.escape(text.strip()).join(edges), HIDDEN, message)
     return message
 
 

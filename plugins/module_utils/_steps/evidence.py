@@ -58,11 +58,10 @@ class Evidence:
             findings.append(finding(finding_id, run.subject, None, waiting + now.gaps))
 
         whole = boots.combined(run, [boot.summary for boot in every])
-        gpus, compared = result.gpus_of(whole), None
+        compared = None
         if self._baseline and not now.gaps:
-            compared, shortfalls = baseline.compare(
-                self._baseline, run.settings, gpus, self.limits.min_baseline_percent
-            )
+            each = [result.gpus_of(boot.summary) for boot in every]  # a mean would hide one slow boot
+            compared, shortfalls = baseline.compare_worst(self._baseline, run.settings, each, self.limits)
             findings += shortfalls
         began = self.transcript.agent_began()
         over = summary and summary.final and not now.restart_due
@@ -78,7 +77,7 @@ class Evidence:
                 "load_seconds": whole.load_seconds,
                 "folder": str(self.folder.path),
             },
-            gpus=gpus,
+            gpus=result.gpus_of(whole),
             timings=every[0].timings,
             boots=boots.rows(every) if run.settings["restarts"] else [],
             baseline=compared,

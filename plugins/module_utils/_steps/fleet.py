@@ -74,12 +74,14 @@ def glance(cluster: Cluster, record: Record, settings: Settings) -> Object:
     plan, roll = record.plan, Roll(cluster, record.plan.id)
     results, going = record.results(), False
     for vm, member in workloads.every(roll, plan.namespace, plan.settings["mode"], f"{FLEET_ID}={plan.id}"):
+        if member.id in results:  # one look would know less than whoever followed it
+            continue
         follower = Follower(roll, vm, member, settings)
         try:
             going |= not follower.glance().settled
         except Exception as error:  # one node that does not answer must not hide the others
             follower.settle(*findings_of(error), spent=False)
-        results.setdefault(member.id, outcome_of(follower))
+        results[member.id] = outcome_of(follower)
     going |= any(member.id not in results for node in plan.nodes for member in node.members)
     fields = {"started": record.created, "in_cluster": True, "state": result.RUNNING if going else result.FINISHED}
     return _save(_conclude(plan, results, settings, fields), settings)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 
 from .._agent.summary import LOAD
@@ -13,21 +13,25 @@ from .._cluster.client import ApiError, Cluster
 from .._cluster.fleet_record import Record
 from .._cluster.roll import Roll
 from .._data import Object
+from .._findings.entry import FAIL
 from .._findings.model import PASS, Finding, Stop, errors, finding
 from .._fleet import isolation
 from .._manifests.run import Run
 from .._report.folder import save_result
 from .._report.text import clock
 from .._results import result
+from .._results.judge import judge
 from .._settings.table import Settings
 from . import launch
 from . import remove as removal
 from .edge import findings_of
-from .evidence import folder_of
+from .evidence import Evidence, folder_of
 from .follow import EAGER_POLL, EAGER_SECONDS, PATIENT_POLL, Follower
 from .publish import publish
 
-THREADS = 8
+THREADS = 16
+# A node that does not answer can hold its own work up for minutes. The others wait only this long for it.
+ROUND_SECONDS = 5
 
 
 @dataclass
@@ -47,6 +51,7 @@ class _Lane:
 
     waves: list[list[_Job]]
     active: bool = False
+    work: Future[bool] | None = None
 
 
 def settings_of(run: Run, settings: Settings) -> Settings:
@@ -84,19 +89,28 @@ class Driver:
         with ThreadPoolExecutor(THREADS) as pool:
             while lanes := self._admit():
                 round_began = time.monotonic()
+                idle = [lane for lane in lanes if lane.work is None]
                 self._roll.call_again()
-                list(pool.map(self._advance, lanes))
+                for lane in idle:
+                    lane.work = pool.submit(self._advance, lane)
+                wait([lane.work for lane in idle if lane.work], ROUND_SECONDS)
                 now, line = time.monotonic(), self._progress()
-                more = any(lane.waves for lane in self._lanes)
-                if now - said_at >= (60 if line == said else 2 * more):
+                if now - said_at >= (60 if line == said else 2):
                     say(f"[{clock(now - began)}] {line}")
                     said, said_at = line, now
                 # A large fleet's round is long, and gives the API server as long a rest.
                 pause = EAGER_POLL if now - began < EAGER_SECONDS else PATIENT_POLL
-                time.sleep(max(pause, min(now - round_began, PATIENT_POLL)) if more else 0)
+                time.sleep(max(pause, min(now - round_began, PATIENT_POLL)))
+        if self._progress() != said:
+            say(f"[{clock(time.monotonic() - began)}] {self._progress()}")
 
     def _admit(self) -> list[_Lane]:
         """Return the nodes to work on. A node's whole wave starts at once, or waits."""
+        for lane in (lane for lane in self._lanes if lane.work and lane.work.done()):
+            assert lane.work
+            if lane.work.result():
+                lane.waves, lane.active = lane.waves[1:], False
+            lane.work = None
         lanes = [lane for lane in self._lanes if lane.waves]
         room = self._settings.fleet_parallel - sum(len(lane.waves[0]) for lane in lanes if lane.active)
         for lane in (lane for lane in lanes if not lane.active):
@@ -105,26 +119,26 @@ class Driver:
             lane.active, room = True, room - len(lane.waves[0])
         return [lane for lane in lanes if lane.active]
 
-    def _advance(self, lane: _Lane) -> None:
+    def _advance(self, lane: _Lane) -> bool:
+        """Take the node's wave one step on, and return whether it is over."""
         wave = lane.waves[0]
         for job in (job for job in wave if job.run.id not in self.results):
             if error := self._attempt(job, self._follow):
-                job.spent = job.follower is None and not isinstance(error, ApiError)
-                self.results[job.run.id] = _without_evidence(job.run, findings_of(error))
+                found = [*(job.follower.standing.findings if job.follower else []), *findings_of(error)]
+                self._end(job, _without_evidence(job.run, found), not (job.follower or isinstance(error, ApiError)))
         for job in (job for job in wave if job.unrecorded):
             if error := self._attempt(job, self._record_result):
                 job.spent = job.unrecorded = False  # then its log is all that another machine could go by
                 self.troubles += findings_of(error)
         # Until every run of the node is over, each keeps its cards from being handed to another.
         if any(job.run.id not in self.results or job.unrecorded for job in wave):
-            return
+            return False
         leaving = [job for job in wave if job.spent and not job.gone] if self._remove or lane.waves[1:] else []
         for job in leaving:
             if error := self._attempt(job, self._clear):
                 job.spent = False
                 self.troubles += findings_of(error)
-        if all(job.gone or not job.spent for job in leaving):
-            lane.waves, lane.active = lane.waves[1:], False
+        return all(job.gone or not job.spent for job in leaving)
 
     def _attempt(self, job: _Job, work: Callable[[_Job], None]) -> Exception | None:
         """Return an error that is final. An API server that does not answer gets its time."""
@@ -142,14 +156,15 @@ class Driver:
         return None
 
     def _follow(self, job: _Job) -> None:
-        run = job.run
         if not job.follower:
             self._start(job)
         elif job.follower.standing.settled or job.follower.step().settled:
-            self.results[run.id] = outcome_of(job.follower)
-            # A run that is not spent may still change, and is looked at again by a later collection.
-            job.spent = job.unrecorded = job.follower.standing.spent
-            job.follower = None
+            self._end(job, outcome_of(job.follower), job.follower.standing.spent)
+
+    def _end(self, job: _Job, outcome: Object, spent: bool) -> None:
+        self.results[job.run.id], job.spent, job.follower = outcome, spent, None
+        # A run that is not spent is looked at again by a later collection, but a fault is a fault for good.
+        job.unrecorded = spent or outcome["verdict"] == FAIL
 
     def _record_result(self, job: _Job) -> None:
         self._record.add_result(job.run.id, self.results[job.run.id])
@@ -161,8 +176,12 @@ class Driver:
             launch.mend_secret(self._roll, vm, run, settings, check_mode=False)
         elif folder_of(run, settings.results_dir).path.exists():
             # Starting it again would put a second try in the place of whatever the first had found.
+            evidence = Evidence(run, settings, [])
+            for line in evidence.folder.console_lines():
+                evidence.transcript.feed(line)
             gone = finding("vm-stopped", run.subject, "The VM was deleted before the run was over.")
-            self.results[run.id] = _without_evidence(run, [gone])
+            found = judge(run, evidence.transcript.summaries(), evidence.limits)
+            self._end(job, _without_evidence(run, [*found, gone]), spent=True)
             return
         else:
             vm = launch.create(self._roll, run, settings)
@@ -183,16 +202,17 @@ class Driver:
         return self._roll.get(workloads.kind_for(run.mode), run.namespace, run.name)
 
     def _progress(self) -> str:
-        standings = [job.follower.standing for job in self._jobs if job.follower and job.run.id not in self.results]
+        results, followers = dict(self.results), [job.follower for job in self._jobs]  # some lanes may be at work
+        standings = [follower.standing for follower in followers if follower and follower.run.id not in results]
         loading = sum(standing.stage == LOAD for standing in standings)
-        passed = sum(found["verdict"] == PASS for found in self.results.values())
+        passed = sum(found["verdict"] == PASS for found in results.values())
         counts = {
-            "waiting": len(self._jobs) - len(self.results) - len(standings),
+            "waiting": len(self._jobs) - len(results) - len(standings),
             "starting": len(standings) - loading,
             "under load": loading,
             "showing a fault": sum(bool(errors(standing.findings)) for standing in standings),
             "passed": passed,
-            "did not pass": len(self.results) - passed,
+            "did not pass": len(results) - passed,
         }
         return f"{len(self._jobs)} runs: " + ", ".join(f"{count} {word}" for word, count in counts.items() if count)
 

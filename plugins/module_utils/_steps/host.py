@@ -40,7 +40,7 @@ def load_host(remote: Remote, host: str, settings: Settings, say: Callable[[str]
         linger=0,
         lease=settings.timeouts.lease,
         driver_wait=0,
-        refuse_busy=True,
+        whole_machine=True,
         check_only=check_only,
         journal=True,
         logs_from_boot=False,
@@ -82,7 +82,7 @@ def _follow(
             offset, answered, logged = answer["offset"], time.monotonic(), f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
             evidence.add([f"{logged} {line}" for line in answer["lines"]], save=not check_only)
             if not answer["alive"]:
-                ending = [_died(answer["last_words"], settings)]
+                ending = [finding("agent-error", "host", "The agent ended before the load.", answer["last_words"])]
         except Stop as stop:
             time.sleep(1)
             # Once the lease has run out, the load is over whether or not the host comes back.
@@ -94,6 +94,8 @@ def _follow(
 
         now = _assess(evidence, check_only)
         if ending and not now.settled:
+            if now.stage == LOAD and ending[0]["id"] != "guest-went-silent":
+                ending = [finding("host-lost", "host", None, ending[0]["evidence"])]
             now.state, now.settled, now.findings = result.ABORTED, True, now.findings + ending
         progress.update(now, evidence.summary)
         if now.settled:
@@ -110,14 +112,6 @@ def _assess(evidence: Evidence, check_only: bool) -> Standing:
     state = result.FINISHED if finished else result.ABORTED if summary.final else result.RUNNING
     stage = SETUP if summary.stage == SETUP or check_only else LOAD
     return Standing(state, stage, summary.activity, findings, gaps, settled=summary.final)
-
-
-def _died(last_words: list[str], settings: Settings) -> Finding:
-    fix = (
-        "If nothing killed it, the playbook was too slow to renew its lease of "
-        f"{settings.timeouts.lease} s: raise gpu_timeouts.lease."
-    )
-    return finding("agent-error", "host", "The agent ended before the run was over.", last_words, fix)
 
 
 def _call(remote: Remote, **options: object) -> Object:

@@ -13,6 +13,7 @@ from typing import Any
 
 from .._cluster import helm, kinds
 from .._cluster.client import ApiError, Cluster
+from .._cluster.operators import kind_of, operator_deployments
 from .._cluster.survey import survey
 from .._data import Object, condition, dig, name_of
 from .._findings.model import Stop, errors, finding
@@ -24,7 +25,6 @@ from .._settings.table import CONTAINER, Settings
 from .._setup import manager, nodes, prerequisites
 from .._setup.journal import Journal
 from .._setup.release import Release
-from .settle import kind_of, operator_deployments
 
 # The Operator's pods load kernel modules.
 _PRIVILEGED = {"pod-security.kubernetes.io/enforce": "privileged"}

@@ -6,11 +6,10 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from .._cluster import kinds
 from .._cluster.client import ApiError, Cluster
-from .._cluster.kinds import Kind
+from .._cluster.operators import kind_of, operator_deployments
 from .._cluster.survey import survey
-from .._data import Object, dig, name_of
+from .._data import Object, dig, merge_patch, name_of
 from .._findings.model import Finding, Stop, errors, finding
 from .._preflight import devices, patches
 from .._preflight.devices import VGPU
@@ -19,23 +18,11 @@ from .._report.text import clock
 from .._settings.table import CONTAINER, Settings
 from .._setup import nodes, permits, readiness
 from .._setup.journal import Journal
-from .._setup.values import merged
 
 SHORTEST_PAUSE = 1
 REMINDER_SECONDS = 60
 ATTEMPTS = 10
 _SHOWN = 3
-
-
-def operator_deployments(cluster: Cluster) -> list[Object]:
-    """The chart and OLM's bundle both give it this name."""
-    return cluster.find(kinds.DEPLOYMENT, fieldSelector="metadata.name=gpu-operator")
-
-
-def kind_of(target: patches.Target) -> Kind:
-    if not target.is_hyperconverged:
-        return kinds.KUBEVIRT
-    return kinds.HYPERCONVERGED_V1._replace(version=target.item["apiVersion"].split("/")[1])
 
 
 def settle(cluster: Cluster, settings: Settings, journal: Journal, planned_policy: Object | None = None) -> Object:
@@ -133,7 +120,7 @@ class _Settling:
                 snapshot = self._survey()
                 continue
             before = _only(target.item, amendment.patch)
-            self._journal.record(_subject(target), before, merged(before, amendment.patch), *amendment.sentences)
+            self._journal.record(_subject(target), before, merge_patch(before, amendment.patch), *amendment.sentences)
             return amendment.findings
 
     def _foretell(self, snapshot: Snapshot) -> None:
