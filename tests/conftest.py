@@ -1,3 +1,4 @@
+import locale
 import os
 import tempfile
 
@@ -21,6 +22,14 @@ def _no_other_cluster(tmp_path_factory):
         patch.setenv("KUBECONFIG", os.devnull)
         patch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("tmp")))  # API discovery is cached there
         yield
+
+
+@pytest.fixture(autouse=True)
+def _same_locale():
+    """A C library that a test loads can change it, and with it the encoding in which later tests read files."""
+    before = locale.setlocale(locale.LC_ALL)
+    yield
+    locale.setlocale(locale.LC_ALL, before)
 
 
 @pytest.fixture(scope="session")

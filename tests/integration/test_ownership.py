@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import found, ids
+from tests.helpers import A10, found, ids
 from tests.lab.processes import eventually
 from tests.user import QUICK
 
@@ -12,6 +12,7 @@ FOREIGN = {"runStrategy": "Halted", "template": {"spec": {"domain": {"devices": 
 
 
 def test_another_owners_run_is_never_replaced_and_is_removed_only_on_request(user):
+    user.lab.play(nodes={"gpu-1": {"resources": {A10: 3}}})  # so that a third run would find room
     user.log_in("colleague")
     theirs = user.launch(duration=1)["run"]["id"]
     user.log_in("admin")

@@ -58,7 +58,7 @@ def test_a_reading_arrives_with_dcgm_exporters_labels_and_text_stays_text(agents
         "instance": f"127.0.0.1:{agents[0].port}",
         "run_id": agents[0].run.id,
         "gpu": "1",
-        "UUID": "GPU-simulated-1",
+        "UUID": "GPU-simulated-gpu-1-1",
         "pci_bus_id": "00000000:0D:00.0",
         "device": "nvidia1",
         "modelName": AWKWARD,

@@ -58,7 +58,7 @@ def test_the_gate_waits_passes_publishes_and_leaves_nothing(user, repository, pl
     assert user.has_nothing_left()
     assert runner.published >= REPORTS
     assert runner.junit.exists()
-    assert platform is GitLab or "PASS" in runner.summary.read_text().upper()
+    assert platform is GitLab or "PASS" in runner.summary.read_text("utf-8").upper()
 
 
 @on_both

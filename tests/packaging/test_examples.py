@@ -1,12 +1,15 @@
 """Every module's EXAMPLES, run as they are written. They run for real, so give them relative paths."""
 
 import ast
+import os
 import re
+from pathlib import Path
 
 import pytest
 import yaml
 
 from tests.helpers import ROOT, sample
+from tests.integration.admin import helm_program
 from tests.integration.test_hosts import Host
 
 MODULES = sorted(path.stem for path in (ROOT / "plugins/modules").glob("[!_]*.py"))
@@ -36,11 +39,14 @@ FOLLOWS = {"gpu_report": ["gpu_settings", "gpu_preflight"]}
 
 
 @pytest.mark.parametrize("module", MODULES)
-def test_the_examples_run(user, module):
+def test_the_examples_run(user, monkeypatch, module):
     assert any(f"gpuproof.core.{module}" in task for task in examples(module))
     if module in NEEDS:
         NEEDS[module](user)
     tasks = [task for name in (*FOLLOWS.get(module, []), module) for task in examples(name)]
+
+    if module == "gpu_setup":
+        monkeypatch.setenv("PATH", f"{Path(helm_program()).parent}:{os.environ['PATH']}")
 
     played = user.play_tasks(tasks, vars=Host(user, "host").variables if module in ON_A_HOST else {})
 

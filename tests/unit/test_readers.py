@@ -35,7 +35,7 @@ def test_a_dead_workers_error_count_is_not_believed():
 
 
 def test_a_repeated_record_is_one_batch():
-    assert read_burn("h100-ok.log")[1] == [(0, 281, 46467)]
+    assert [batch[:3] for batch in read_burn("h100-ok.log")[1]] == [(0, 281, 46467)]
     assert read_burn("ok-without-work.log")[1] == []
 
 

@@ -109,9 +109,7 @@ def make(snapshot: Snapshot, settings: Settings, baseline: Object | None) -> Pla
     names = _names(plan)
     for name in chosen:
         node = by_name.get(name)
-        plan.nodes.append(
-            _node(replace(snapshot, nodes=[node]), settings, bool(named), names) if node else _absent(name)
-        )
+        plan.nodes.append(_node(snapshot, node, settings, bool(named), names) if node else _absent(name))
     if all(node.skipped for node in plan.nodes):  # preflight knows best why a cluster has nothing to offer
         summary = f"No node with GPUs for gpu_mode={settings.mode} matches gpu_node_selector."
         raise Stop(
@@ -148,10 +146,10 @@ def _absent(name: str) -> NodePlan:
     )
 
 
-def _node(snapshot: Snapshot, settings: Settings, named: bool, names: Iterator[tuple[str, str]]) -> NodePlan:
-    """The snapshot holds this node alone, so that preflight's answer is about it."""
-    assert snapshot.nodes
-    node = snapshot.nodes[0]
+def _node(
+    snapshot: Snapshot, node: Node, settings: Settings, named: bool, names: Iterator[tuple[str, str]]
+) -> NodePlan:
+    snapshot = replace(snapshot, nodes=[node])  # so that preflight's answer is about this one
     settings, plan = replace(settings, node=node.name), NodePlan(node.name)
     present = [device for device in _gpus(snapshot, settings) if device.nodes or device.name in node.unhealthy]
     wanted = [

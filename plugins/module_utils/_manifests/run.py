@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from .._data import Object, dig, labels_of, name_of
-from .._findings.model import Finding, finding
+from .._findings.model import Finding, Stop, finding
 from .._settings.check import ID
 from .._settings.limits import Thresholds
 from .._settings.specs import DEFINING_SETTINGS, SECRET_SETTINGS
@@ -124,11 +124,21 @@ def recorded(settings: Settings) -> dict[str, Any]:
     return {name: _digest(value) if name in _DIGESTED and value else value for name, value in values.items()}
 
 
+def run_of(vm: Object, owner: str | None) -> Run:
+    """The run, if `owner` may change it."""
+    run = Run.of(vm)
+    if run is None:
+        raise Stop(_not_ours(vm))
+    if refusal := trespass(vm, owner):
+        raise Stop(refusal)
+    return run
+
+
 def trespass(vm: Object, owner: str | None) -> Finding | None:
     """Why `owner` may not change this VM, if they may not. With no owner, any run will do."""
     run = Run.of(vm)
     if run is None:
-        return _not_ours("pod" if vm.get("kind") == "Pod" else "vm", vm)
+        return _not_ours(vm)
     if owner not in (None, run.owner):
         summary = f"The run {run.name} belongs to {run.owner}, and you are {owner}."
         return finding("run-of-another-owner", run.subject, summary, [f"{OWNER}: {run.owner}"])
@@ -138,7 +148,7 @@ def trespass(vm: Object, owner: str | None) -> Finding | None:
 def conflict(vm: Object | None, vmi: Object | None, settings: Settings, owner: str) -> Finding | None:
     """Why a run with these settings can neither go on with what has its name, nor replace it."""
     if vm is None:  # an instance without a VM would keep ours from starting, unless it is our own on its way out
-        return _not_ours("vmi", vmi) if vmi and labels_of(vmi).get(MANAGED_BY) != "gpuproof" else None
+        return _not_ours(vmi) if vmi and labels_of(vmi).get(MANAGED_BY) != "gpuproof" else None
     run, refusal = Run.of(vm), trespass(vm, owner)
     if refusal or run is None:
         return refusal
@@ -148,7 +158,8 @@ def conflict(vm: Object | None, vmi: Object | None, settings: Settings, owner: s
     return None
 
 
-def _not_ours(kind: str, item: Object) -> Finding:
+def _not_ours(item: Object) -> Finding:
+    kind = {"Pod": "pod", "VirtualMachineInstance": "vmi"}.get(item["kind"], "vm")
     subject = f"{kind}/{item['metadata']['namespace']}/{name_of(item)}"
     summary = f"{subject} exists and was not created by gpuproof, so it is left alone."
     return finding("name-taken", subject, summary, [f"it lacks the labels and annotations of a run, such as {OURS}"])

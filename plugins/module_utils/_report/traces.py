@@ -40,8 +40,7 @@ def of_boot(boot: int, summary: Summary, history: History | None, records: Itera
             trace.mark(RESTART if fault.kind == "restarted" else FAULT, _label(fault.kind, fault.detail), gpu, fault.at)
     _add_records(trace, summary, gpus, records)
     for gpu, column, began, samples, mean in history_means(history):
-        assert history
-        trace.add_mean(began, history.span, gpu, column, samples, mean)
+        trace.add_mean(began, history.span if history else 0, gpu, column, samples, mean)
     return trace
 
 

@@ -9,7 +9,7 @@ from .._cluster import workloads
 from .._cluster.client import Cluster, tolerating
 from .._data import Object
 from .._findings.model import Stop, finding, ordered, softened
-from .._manifests.run import Run, trespass
+from .._manifests.run import Run, run_of
 from .._report.folder import save_result
 from .._results import boots
 from .._settings.table import Settings
@@ -61,8 +61,7 @@ def collect(cluster: Cluster, settings: Settings, say: Say, finish: bool, remove
 
 
 def _restart(cluster: Cluster, follower: Follower, settings: Settings, say: Say) -> Object:
-    vm, run, stopped = follower.seen.vm, follower.run, None
-    assert vm
+    vm, run, stopped = follower.seen.vm or {}, follower.run, None
     if not boots.is_between(vm):
         say(f"Restart {follower.evidence.boot} of {run.settings['restarts']}: stopping the VM")
         stopped = time.monotonic()
@@ -80,8 +79,4 @@ def _find(cluster: Cluster, settings: Settings) -> tuple[Object, Run]:
         summary = f"The namespace {namespace} has no run called {settings.name}."
         evidence = [f"runs there: {', '.join(others) or 'none'}"]
         raise Stop(finding("run-not-found", f"vm/{namespace}/{settings.name}", summary, evidence))
-    run, refusal = Run.of(vm), trespass(vm, owner=None)
-    if refusal:
-        raise Stop(refusal)
-    assert run
-    return vm, run
+    return vm, run_of(vm, owner=None)

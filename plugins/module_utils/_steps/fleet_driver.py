@@ -106,11 +106,11 @@ class Driver:
 
     def _admit(self) -> list[_Lane]:
         """Return the nodes to work on. A node's whole wave starts at once, or waits."""
-        for lane in (lane for lane in self._lanes if lane.work and lane.work.done()):
-            assert lane.work
-            if lane.work.result():
-                lane.waves, lane.active = lane.waves[1:], False
-            lane.work = None
+        for lane in self._lanes:
+            if lane.work and lane.work.done():
+                if lane.work.result():
+                    lane.waves, lane.active = lane.waves[1:], False
+                lane.work = None
         lanes = [lane for lane in self._lanes if lane.waves]
         room = self._settings.fleet_parallel - sum(len(lane.waves[0]) for lane in lanes if lane.active)
         for lane in (lane for lane in lanes if not lane.active):

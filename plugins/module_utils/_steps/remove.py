@@ -12,7 +12,7 @@ from .._data import Object, dig, labels_of, name_of
 from .._findings.entry import FAIL
 from .._findings.model import PASS, Finding, Stop, errors, finding
 from .._findings.wording import in_terms_of
-from .._manifests.run import RUN_ID, Run, trespass
+from .._manifests.run import RUN_ID, Run, run_of
 from .._preflight.patches import kubectl
 from .._report.files import read_json
 from .._report.folder import RESULT, save_latest, save_result
@@ -34,10 +34,7 @@ def save(
     cluster: Cluster, vm: Object, settings: Settings, owner: str | None, check_mode: bool, stays: bool = False
 ) -> tuple[Run, Object]:
     """Return the run, and what there is to say of it once it is removed."""
-    run, refusal = Run.of(vm), trespass(vm, owner)
-    if refusal:
-        raise Stop(refusal)
-    assert run
+    run = run_of(vm, owner)
     faults = [] if check_mode else _save_evidence(Follower(cluster, vm, run, settings), stays)
     folder = str(folder_of(run, settings.results_dir).path)
     return run, {"id": run.id, "name": run.name, "owner": run.owner, "folder": folder, "faults": faults}
