@@ -83,7 +83,8 @@ class _Node:
             self.findings.append(finding("gpus-untested", self._subject, summary, [f"tested: {', '.join(names)}"]))
         for gpu, own in zip(self.gpus, self._of_gpu, strict=True):
             gpu["verdict"] = verdict(own, gpu["index"] in {other["index"] for other in self.proven})
-        reason = next((item["summary"] for item in errors(self.findings)), "") if tested < plan.intended else ""
+        causes = [item["summary"].removeprefix(f"{plan.name}: ") for item in errors(self.findings)]
+        reason = causes[0] if causes and tested < max(1, plan.intended) else ""
         return {
             "name": plan.name,
             "verdict": SKIPPED if plan.skipped else verdict(self.findings, bool(passed) and all(passed)),
@@ -112,7 +113,7 @@ class _Node:
             indexes = {int(number) for number in numbers.split(",")} if kind == "gpu" else set()
             subject = self._subject + f"/gpu/{','.join(str(first + n) for n in sorted(indexes))}" * bool(indexes)
             summary = re.sub(r"^GPU (\d+)", lambda match: f"GPU {first + int(match[1])}", item["summary"])
-            evidence = [*item["evidence"], f"run: {found['run']['name']}"]
+            evidence = [*item["evidence"], f"run: {member.name}"]
             moved = finding(item["id"], subject, f"{self.plan.name}: {summary}", evidence, item["fix"])
             about.append((indexes, {**moved, "severity": item["severity"]}))
         self.findings += [item for _, item in about]
