@@ -92,7 +92,7 @@ groups:
           summary: '{{ $labels.hostname }} or its agent restarted unasked.'
           description: The result of run {{ $labels.run_id }} has the evidence and the fix.
       - alert: GpuproofFault
-        expr: gpuproof_faults_total{run_id!="", kind!~"xid|mismatch|restarted|sample-failed|metrics-unserved"}
+        expr: gpuproof_faults_total{run_id!="", kind!~"xid|mismatch|restarted|sample-failed|metrics-unserved|cublas-unusable"}
           > 0
         labels:
           severity: critical

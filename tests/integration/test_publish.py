@@ -52,6 +52,16 @@ def test_the_objects_lead_to_the_agent_and_go_with_the_run(lab, user):
     eventually(lambda: not published(user), 90, "the collection of the objects")
 
 
+@pytest.mark.parametrize(("profile", "least"), [("mixed", 80), ("pcie", 0)])
+def test_the_alerts_ask_for_the_utilisation_that_the_verdict_does(lab, user, profile, least):
+    settings = product.parse({"metrics": True, "tool": "builtin", "profile": profile})
+    run = product.Run.new(settings, user.namespace, "tester")
+    pod = user.add("Pod", "load", spec={"schedulerName": "none", "containers": [{"name": "load", "image": "load"}]})
+    publish(product.Cluster({"kubeconfig": str(user.kubeconfig)}), pod, run, settings, False)
+    rules = {rule["alert"]: rule["expr"] for rule in published(user)["PrometheusRule"][0]["spec"]["groups"][0]["rules"]}
+    assert rules["GpuproofLowUtilization"].startswith(f'DCGM_FI_DEV_GPU_UTIL{{run_id="{run.id}"}} < {least} ')
+
+
 def test_a_pod_can_own_them(lab, user):
     settings = product.parse({"metrics": True, "metrics_labels": {"gpuproof.io/run-id": "another"}})
     run = product.Run.new(settings, user.namespace, "tester")

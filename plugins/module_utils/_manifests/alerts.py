@@ -10,7 +10,8 @@ _GPU = "GPU {{ $labels.gpu }} of {{ $labels.hostname }}"
 _GUEST = "{{ $labels.hostname }}"
 # The Xids that the verdict takes as warnings.
 _NOTICES = "(43|45|63|92|154)( nonfatal)?|(74|136|14[4-9]|150) nonfatal"
-_FAULTS_WITH_OTHER_RULES = "xid|mismatch|restarted|sample-failed|metrics-unserved"
+_FAULTS_WITH_OTHER_RULES = "xid|mismatch|restarted|sample-failed"
+_HARMLESS_FAULTS = "metrics-unserved|cublas-unusable"
 _SAME_GUEST, _SAME_GPU = "on (job, instance)", "on (job, instance, gpu)"
 
 
@@ -103,7 +104,7 @@ def rule_group(limits: Thresholds, run_id: str | None = None) -> Object:
         _alert(
             "Fault",
             _CRITICAL,
-            f"{where('faults_total', 'kind', '!~', _FAULTS_WITH_OTHER_RULES)} > 0",
+            f"{where('faults_total', 'kind', '!~', f'{_FAULTS_WITH_OTHER_RULES}|{_HARMLESS_FAULTS}')} > 0",
             _GUEST + " reported the fault {{ $labels.kind }}.",
         ),
         _alert("TelemetryLost", _WARNING, f"{of('telemetry_up')} == 0", f"nvidia-smi does not answer for {_GPU}.", 120),

@@ -104,7 +104,10 @@ class Run:
 
     def thresholds_with(self, chosen: dict[str, Any]) -> Thresholds:
         known = asdict(Thresholds())
-        return Thresholds(**{key: value for key, value in {**self.thresholds, **chosen}.items() if key in known})
+        limits = {**self.thresholds, **chosen}
+        if self.settings.get("profile") == "pcie":  # utilisation is the time in kernels, and copies are none
+            limits["min_utilization"] = 0
+        return Thresholds(**{key: value for key, value in limits.items() if key in known})
 
     def differences(self, settings: Settings) -> list[str]:
         """Settings are compared, and not specs, because KubeVirt adds defaults to a spec."""

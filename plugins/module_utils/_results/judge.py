@@ -16,8 +16,6 @@ from .work import ENOUGH_BATCHES, judge_work
 
 def judge(run: Run, summaries: list[Summary], limits: Thresholds) -> list[Finding]:
     findings = []
-    if run.settings.get("profile") == "pcie":  # utilisation is the time in kernels, and copies are none
-        limits = replace(limits, min_utilization=0)
     if len(summaries) > 1:
         findings.append(finding("guest-restarted", "guest", evidence=["the agent began again without its saved state"]))
     for summary in summaries:
