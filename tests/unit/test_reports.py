@@ -213,6 +213,15 @@ def test_a_folders_own_samples_and_journal_are_kept(tmp_path):
     assert [(tmp_path / name).read_text() for name in ("nvidia-smi.csv", "journal.log")] == ["first\n"] * 2
 
 
+@pytest.mark.parametrize("dropped", [0, 2500])
+def test_the_journal_says_how_much_of_a_flood_it_lacks(tmp_path, dropped):
+    folder = product.RunFolder(str(tmp_path), product.Run("id", "name", "", "", {"restarts": 0}))
+    folder.add_console_lines([])
+    fact = folder.export([(product.Summary(dropped_log_lines=dropped), None)])["journal"]
+    assert fact == ["gpuproof: 2500 more lines came too fast, and are not in this log"] * bool(dropped)
+    assert (folder.path / "journal.log").read_text().splitlines() == fact
+
+
 def exported(tmp_path, header, rows):
     run = product.Run("id", "name", "", "", {"restarts": 0})
     folder = product.RunFolder(str(tmp_path), run)

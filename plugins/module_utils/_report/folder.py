@@ -66,6 +66,9 @@ class RunFolder:
                     lines.append(plain(f"{logged} {payload.get('source')}: {payload.get('text')}", 400))
                     journal.write(lines[-1] + "\n")
                 yield record
+            if dropped := boots[boot - 1][0].dropped_log_lines:
+                lines.append(plain(f"gpuproof: {dropped} more lines came too fast, and are not in this log", 400))
+                journal.write(lines[-1] + "\n")
 
         with replacing(self.path / SAMPLES) as csv, replacing(self.path / JOURNAL) as journal:
             csv.write(header)
