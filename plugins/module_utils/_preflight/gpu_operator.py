@@ -10,7 +10,6 @@ from . import devices, operands, patches
 from .devices import VGPU, WORKLOAD
 from .snapshot import Node, Snapshot
 
-_DRIVER = "nvidia.com/gpu.deploy.driver"
 _NODES_REPORTED = 5
 
 
@@ -96,12 +95,7 @@ def _switches(policy: Object, mode: str) -> list[Finding]:
 
 def _node(snapshot: Snapshot, policy: Object, mode: str, node: Node, offers: bool) -> list[Finding]:
     """The first thing that is wrong on a node. Later operands wait for earlier ones, and so only echo it."""
-    needed = [
-        name
-        for name, section in operands.NEEDED[mode].items()
-        if (not section or operands.is_enabled(policy, section))
-        and not (name == "driver" and node.labels.get(_DRIVER) == "pre-installed")
-    ]
+    needed = operands.needed_on(node, policy, mode)
     pods = {name: node.operands[name] for name in needed if name in node.operands}
     unready = {name: pod for name, pod in pods.items() if not operands.is_ready(pod)}
     # A ready pod's log matters only while the node offers nothing.
@@ -136,9 +130,9 @@ def _known_cause(snapshot: Snapshot, mode: str, node: Node, pods: list[Object], 
     known = signatures.recognise(container_signatures.RUNTIME if mode == CONTAINER else signatures.OPERANDS, lines)
     finding_id, evidence = (known[0], [known[1]]) if known else (None, [])
     # Containers use the host's driver, and on a vGPU node it may be the vGPU Manager.
-    host_driver = node.labels.get(_DRIVER) == "pre-installed" and mode == devices.PASSTHROUGH
+    host_driver = operands.is_on_host(node, "driver") and mode == devices.PASSTHROUGH
     if blocked and host_driver and finding_id != "iommu-off":
-        finding_id, evidence = "host-driver-blocks-vfio", [*evidence, f"{_DRIVER}=pre-installed"]
+        finding_id, evidence = "host-driver-blocks-vfio", [*evidence, "nvidia.com/gpu.deploy.driver=pre-installed"]
     return finding(finding_id, node.subject, evidence=evidence) if finding_id else None
 
 

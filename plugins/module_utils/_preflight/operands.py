@@ -7,6 +7,7 @@ import re
 from .._data import Object, condition, container_statuses, dig, explanation
 from .._settings.table import CONTAINER
 from .devices import PASSTHROUGH, VGPU
+from .snapshot import Node
 
 VGPU_STATE = "nvidia.com/vgpu.config.state"
 # For each mode, in the order in which they depend on each other, with their ClusterPolicy sections.
@@ -38,6 +39,18 @@ _ERROR_LINE = re.compile(r"error|fail|fatal|cannot|could not|unable|not found|no
 
 def is_enabled(policy: Object, section: str) -> bool:
     return bool(dig(policy, "spec", section, "enabled", default=section in _ON_BY_DEFAULT))
+
+
+def is_on_host(node: Node, operand: str) -> bool:
+    return node.labels.get(f"nvidia.com/gpu.deploy.{operand}") == "pre-installed"
+
+
+def needed_on(node: Node, policy: Object, mode: str) -> list[str]:
+    return [
+        name
+        for name, section in NEEDED[mode].items()
+        if (not section or is_enabled(policy, section)) and not is_on_host(node, name)
+    ]
 
 
 def operand_of(pod: Object) -> str | None:

@@ -17,7 +17,7 @@ def read_json(path: Path) -> Object:
     """A file that is missing or damaged says nothing."""
     try:
         return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except (OSError, ValueError, TypeError, RecursionError):
         return {}
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import statistics
+
 from .._data import Object
 from .._findings.entry import FAIL
 from .axes import LEFT, LETTER, RIGHT, Frame, figure
@@ -27,7 +29,7 @@ def charts(gpus: list[Object]) -> list[Html]:
 def _chart(title: str, gpus: list[Object], name: str, which: str, flag: str) -> Html:
     values, unit = [gpu[name][which] for gpu in gpus], gpus[0][name]["unit"]
     ranked = sorted(values)
-    median = (ranked[len(ranked) // 2] + ranked[(len(ranked) - 1) // 2]) / 2
+    median = statistics.median(values)
     scale = (max(0, min(ranked[0], ranked[-1] - 20)), ranked[-1] + 1) if flag == "hot" else (0, ranked[-1])
     frame = Frame(len(gpus), *scale)
     dots: dict[str, list[str]] = {"usual": [], "outlier": [], FAIL: []}

@@ -104,7 +104,7 @@ def _boots(boots: list[Object]) -> Table:
         for boot in boots
     ]
     headings = ["Boot", "Node", "Released in", "Driver up in", "Load resumed in", "Under load", "GPUs"]
-    note = "The release is timed from the request to stop the boot before, and the rest from the request to start."
+    note = "The release is timed from the request to stop the boot before, and the rest from the new instance's start."
     return table("Restarts", headings, rows, note)
 
 

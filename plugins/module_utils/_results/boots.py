@@ -24,7 +24,7 @@ RESTART = "gpuproof.io/restart"
 class Boot(NamedTuple):
     summary: Summary
     node: str | None
-    timings: dict[str, float]  # from the request to start it
+    timings: dict[str, float]  # from the creation of its instance; for the first boot, of the VM
     released: float | None  # seconds that the boot before it took to give up its GPUs
 
 

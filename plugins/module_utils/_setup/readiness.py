@@ -43,7 +43,8 @@ def standing(snapshot: Snapshot, settings: Settings, deployments: list[Object], 
     causes, hopeless = [], []
     for node, _ in lagging[:_NODES_EXPLAINED]:
         found = _causes(snapshot, settings, node)
-        lasting = [item for item in found if _is_lasting(item, node, _needed(snapshot, settings.mode, node), now)]
+        needed = operands.needed_on(node, snapshot.policy or {}, settings.mode)
+        lasting = [item for item in found if _is_lasting(item, node, needed, now)]
         causes += found if lasting or node.labels.get("nvidia.com/gpu.present") == "true" else [_unseen(node)]
         hopeless += lasting
     if not targets:
@@ -69,7 +70,7 @@ def lacks(snapshot: Snapshot, mode: str, node: Node, known: list[Device]) -> str
     """The first thing that the node still needs."""
     if node.not_ready:
         return f"its kubelet ({node.not_ready})"
-    needed = _needed(snapshot, mode, node)
+    needed = operands.needed_on(node, snapshot.policy or {}, mode)
     for name in needed if snapshot.holders_known else []:
         pod = node.operands.get(name)
         if not pod or not operands.is_ready(pod):
@@ -78,15 +79,6 @@ def lacks(snapshot: Snapshot, mode: str, node: Node, known: list[Device]) -> str
     if "vgpu-device-manager" in needed and state != "success":
         return f"its vGPU configuration ({state})"
     return None if offered(node, mode, known) else "its GPUs to be advertised"
-
-
-def _needed(snapshot: Snapshot, mode: str, node: Node) -> list[str]:
-    return [
-        name
-        for name, section in operands.NEEDED[mode].items()
-        if not section or operands.is_enabled(snapshot.policy or {}, section)
-        if node.labels.get(f"nvidia.com/gpu.deploy.{name}") != "pre-installed"
-    ]
 
 
 def _causes(snapshot: Snapshot, settings: Settings, node: Node | None) -> list[Finding]:
@@ -104,7 +96,7 @@ def _is_lasting(cause: Finding, node: Node, needed: list[str], now: float) -> bo
         return node.labels.get(operands.VGPU_STATE) == "failed"
     if cause["id"] == "operand-unhealthy":
         return stuck
-    if cause["id"] == "host-driver-blocks-vfio" and node.labels.get("nvidia.com/gpu.deploy.driver") == "pre-installed":
+    if cause["id"] == "host-driver-blocks-vfio" and operands.is_on_host(node, "driver"):
         return True  # the Operator has seen it, and will not unbind it
     if (cure := _CURED_BY.get(cause["id"])) in needed:
         failed = node.labels.get(operands.VGPU_STATE) == "failed" and cure == "vgpu-manager"

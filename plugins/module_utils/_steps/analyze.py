@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-import secrets
+import os
 import time
 from functools import cache
 from itertools import islice
@@ -13,8 +12,10 @@ from .._analysis import lines, verdict
 from .._analysis.reading import Reading, Unusable
 from .._data import Object, dig, iso_time
 from .._findings.model import Finding, Stop, finding
+from .._manifests.run import new_id
 from .._quantity import MIB
 from .._report import folder
+from .._report.files import read_json
 from .._settings.check import invalid
 from .._settings.table import Settings
 
@@ -36,10 +37,8 @@ def analyze(settings: Settings, check_mode: bool = False) -> Object:
     readings, problems = _read_all(settings)
     document = verdict.conclude(readings, problems)
     if not check_mode:
-        now = time.time()
-        name = f"analysis-{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now))}-{secrets.token_hex(2)}"
-        path = Path(settings.results_dir).absolute() / name
-        document["run"] |= {"folder": str(path), "started": iso_time(now)}
+        path = Path(settings.results_dir).absolute() / f"analysis-{new_id()}"
+        document["run"] |= {"folder": str(path), "started": iso_time(time.time())}
         try:
             folder.save_timelines(path, verdict.timelines(readings))
             folder.save_result(path, document)
@@ -90,11 +89,8 @@ def _files(named: Path) -> list[Path]:
 def _result_in(parent: Path) -> Object:
     """The folder's result.json, if gpuproof wrote it."""
     path = parent / folder.RESULT
-    try:
-        found = json.loads(path.read_bytes()) if path.stat().st_size <= LARGEST_FILE else None
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return found if isinstance(found, dict) and {"schema", "verdict", "nvidia_smi_csv"} <= found.keys() else {}
+    found = read_json(path) if os.path.isfile(path) and path.stat().st_size <= LARGEST_FILE else {}
+    return found if {"schema", "verdict", "nvidia_smi_csv"} <= found.keys() else {}
 
 
 def _missing_boots(files: list[Path], named: Path) -> list[Finding]:
