@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 from tests.lab.lab import OTHER_CLUSTERS, Lab
 from tests.user import User
 
+_LOCALE = locale.setlocale(locale.LC_ALL)
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -26,10 +28,8 @@ def _no_other_cluster(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def _same_locale():
-    """A C library that a test loads can change it, and with it the encoding in which later tests read files."""
-    before = locale.setlocale(locale.LC_ALL)
-    yield
-    locale.setlocale(locale.LC_ALL, before)
+    """A C library that a test or a fixture loads can change it, and with it the encoding in which tests read files."""
+    locale.setlocale(locale.LC_ALL, _LOCALE)
 
 
 @pytest.fixture(scope="session")
