@@ -45,7 +45,7 @@ test-setup: .venv/.dev  ## Really run the guest's set-up in chroots, as root, an
 
 test-oldest: | $(UV)  ## pytest on the oldest supported Python and ansible-core; TESTS narrows it
 	UV_PROJECT_ENVIRONMENT=.cache/oldest $(UV) sync --frozen --python $(OLDEST_PYTHON)
-	$(UV) pip install --python .cache/oldest ansible-core==2.19.0 kubernetes==28.1.0
+	$(UV) pip install --python .cache/oldest ansible==12.2.0 ansible-core==2.19.4 kubernetes==28.1.0
 	.cache/oldest/bin/pytest $(TESTS)
 
 test-newest: | $(UV)  ## The same on the newest ansible-core that PyPI has

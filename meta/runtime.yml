@@ -1,5 +1,5 @@
 ---
-requires_ansible: ">=2.19.0"
+requires_ansible: ">=2.19.4"
 action_groups:
   gpu:
     - metadata:

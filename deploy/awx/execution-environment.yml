@@ -13,7 +13,7 @@ dependencies:
     package_system: python3.12
     python_path: /usr/bin/python3.12
   ansible_core:
-    package_pip: ansible-core>=2.19
+    package_pip: ansible-core>=2.19.4
   ansible_runner:
     package_pip: ansible-runner
   galaxy:

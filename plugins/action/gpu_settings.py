@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleError
+from ansible.module_utils.compat.version import LooseVersion
+from ansible.release import __version__ as ansible_version
 
 from ..module_utils._data import Object, dig
 from ..module_utils._findings.model import Finding, Stop, finding
@@ -21,6 +23,8 @@ from ..module_utils._steps.edge import task_result
 from ..module_utils._steps.report import DECIDING_STEP, KINDS
 from ..plugin_utils._action import ControllerAction
 
+# Ansible itself only warns when requires_ansible is not met.
+_OLDEST_ANSIBLE = "2.19.4"
 _VARIABLES = [f"gpu_{name}" for name in declarations()]
 
 
@@ -37,6 +41,9 @@ class ActionModule(ControllerAction):
             if kind in DECIDING_STEP:
                 outcome["result_file"] = str(latest)
                 save_latest(results_dir, result.document(kind, [finding("run-interrupted", "playbook")]))
+            if LooseVersion(ansible_version) < LooseVersion(_OLDEST_ANSIBLE):
+                evidence = [f"it is {ansible_version}, and the oldest supported is {_OLDEST_ANSIBLE}"]
+                raise Stop(finding("ansible-unsupported", "controller", evidence=evidence))
             if task_vars.get("__gpu_no_host"):
                 summary = "The play matched no host. Correct gpu_hosts, or let --limit include the hosts or localhost."
                 raise Stop(invalid("gpu_hosts", summary))

@@ -6,8 +6,9 @@ import socket
 from pathlib import Path
 
 import pytest
+import yaml
 
-from tests.helpers import A10, A10_12Q, IMAGE, found, ids, told
+from tests.helpers import A10, A10_12Q, IMAGE, ROOT, found, ids, told
 from tests.user import QUICK
 
 RUNNING = {"VirtualMachine", "VirtualMachineInstance", "Pod", "Secret"}
@@ -103,6 +104,15 @@ def test_the_same_command_changes_nothing_and_other_settings_need_replace(user):
     assert replaced.status == 0
     assert json.loads((elsewhere / "result.json").read_text())["run"]["id"] != first.result["run"]["id"]
     assert "Simulated A10" in (elsewhere / f"gpu-compute-{first.result['run']['id']}" / "nvidia-smi.csv").read_text()
+
+
+@pytest.mark.parametrize("playbook", ["gpu_stress", "gpu_setup"])
+def test_an_ansible_that_can_print_secrets_is_refused(user, playbook):
+    (user.folder / "sitecustomize.py").write_text("import ansible.release\nansible.release.__version__ = '2.19.0'\n")
+    refused = user.run(user.command(playbook), PYTHONPATH=str(user.folder))
+    assert (refused.status, ids(refused.result), user.left()) == (2, ["ansible-unsupported"], set())
+    required = yaml.safe_load((ROOT / "meta/runtime.yml").read_text())["requires_ansible"]
+    assert f"the oldest supported is {required.removeprefix('>=')}\n" in refused.output
 
 
 def test_a_bad_setting_withdraws_the_previous_pass(user):

@@ -18,6 +18,9 @@ ENTRIES = [
           "A file for gpu_analyze is missing, too large, ambiguous or of no known kind. In a folder, one of no known "
           "kind is a warning.",
           "Give the text output of gpu-burn, hashcat, nvidia-smi, dmesg, journalctl or kubectl; see docs/analyze.md."),
+    Entry("ansible-unsupported", INCONCLUSIVE, SETUP,
+          "This ansible-core is older than gpuproof supports. 2.19.0 can print secrets in spite of no_log.",
+          "Run make setup and use .venv/bin/ansible-playbook, or upgrade: pip install --upgrade 'ansible>=12.2'"),
     Entry("library-missing", INCONCLUSIVE, SETUP,
           "Ansible's Python lacks the Kubernetes client.",
           "Run make setup and use .venv/bin/ansible-playbook, or install it: pip install 'kubernetes>=28.1,!=36.0.0'"),
