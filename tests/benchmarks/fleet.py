@@ -65,9 +65,13 @@ def record():
 
 
 def requests_so_far(lab):
-    """By the API server's own count. Only the product is a service account here."""
-    pattern = r'^apiserver_flowcontrol_dispatched_requests_total\{flow_schema="service-accounts".*\} (\S+)$'
-    return sum(map(float, re.findall(pattern, lab.api.request("GET", "/metrics"), re.M)))
+    """By the API server's own counts. Only the product is a service account here, and only it reads logs."""
+    page = lab.api.request("GET", "/metrics")
+    counters = (
+        r'apiserver_flowcontrol_dispatched_requests_total\{flow_schema="service-accounts"',
+        r'apiserver_request_total\{.*subresource="log"',  # these go past flow control
+    )
+    return sum(float(count) for counter in counters for count in re.findall(rf"^{counter}.*\}} (\S+)$", page, re.M))
 
 
 def fleet():
@@ -85,9 +89,8 @@ def fleet():
             requests[size] = requests_so_far(lab) - before
             result = json.loads((user.results / "result.json").read_text())
             assert len({gpu["uuid"] for gpu in result["gpus"] if gpu["verdict"] == "pass"}) == size
-            yield Figure(
-                f"{size} VMs", costs[size].seconds, f"s, {costs[size].mebibytes:.0f} MiB, {requests[size]:.0f} requests"
-            )
+        for size, spent in costs.items():
+            yield Figure(f"{size} VMs", spent.seconds, f"s, {spent.mebibytes:.0f} MiB, {requests[size]:.0f} requests")
     yield Figure("wall time of 100 VMs over that of one", costs[100].seconds / costs[1].seconds, "times", 5)
     yield Figure("memory for 100 VMs", costs[100].mebibytes, "MiB", 300)
     yield Figure("requests for 10 VMs over those for one", requests[10] / requests[1], "times", 10)
