@@ -11,6 +11,7 @@ import base64
 import json
 import re
 import zlib
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 MARKER = "GPUPROOF1"
@@ -34,16 +35,21 @@ def encode(record: Record) -> str:
     return f"{MARKER} {body} {_checksum(body)}"
 
 
-def decode(line: str) -> list[Record]:
-    """Return the intact records in a console line, whatever else shares the line."""
+def decode(line: str, kinds: Container[str] | None = None) -> list[Record]:
+    """Return the intact records in a console line, whatever else shares the line.
+
+    With `kinds`, the others come without their payload, which is most of the cost of reading a long log.
+    """
     records = []
     for candidate in line.split(MARKER + " ")[1:]:
         match = _BODY.match(candidate)
         if match and _checksum(candidate[: match.end(5)]) == match[6]:
+            run_id, start_id, sequence, kind = match.group(1, 2, 3, 4)
             try:
-                records.append(Record(match[1], match[2], int(match[3]), match[4], json.loads(match[5])))
+                payload = json.loads(match[5]) if kinds is None or kind in kinds else {}
             except ValueError:
                 continue
+            records.append(Record(run_id, start_id, int(sequence), kind, payload))
     return records
 
 

@@ -21,5 +21,9 @@ def without_credentials(text: str) -> str:
 
 def plain(text: str, limit: int = 300) -> str:
     """Return one line without terminal escapes or credentials, of at most `limit` characters."""
-    line = _CONTROLS.sub(" ", without_credentials(without_escapes(text[: limit * 8]))).strip()
+    line = text[: limit * 8]
+    if line.isprintable():  # as nearly every line is, and the search for what is not takes longer
+        line = without_credentials(line).strip()
+    else:
+        line = _CONTROLS.sub(" ", without_credentials(without_escapes(line))).strip()
     return line if len(line) <= limit else line[: limit - 3] + "..."

@@ -67,7 +67,7 @@ class Transcript:
     def feed(self, line: str) -> None:
         """Take a line of the pod log, with the node's timestamp in front."""
         logged, _, text = line.partition(" ")
-        for record in records.decode(text):
+        for record in records.decode(text, ("summary", "history")):
             if record.run_id == self._run_id:
                 self._take(record, logged)
         if records.MARKER not in text and plain(text):
@@ -121,7 +121,7 @@ def distinct_records(lines: Iterable[str], run_id: str, kinds: tuple[str, ...]) 
     """Each of the run's records of those kinds once, with the time that the node logged it."""
     seen: dict[str, set[int]] = {}
     for line in lines:
-        for record in records.decode(line):
+        for record in records.decode(line, kinds):
             sequences = seen.setdefault(record.start_id, set())
             if record.run_id == run_id and record.kind in kinds and record.sequence not in sequences:
                 sequences.add(record.sequence)
