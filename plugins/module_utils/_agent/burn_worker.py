@@ -12,15 +12,9 @@ from .burn_leg import IN_FLIGHT, MIB, Leg
 from .burn_matrices import PRECISIONS
 from .burn_memory import Memory
 from .burn_pcie import Pcie
+from .config import PROFILES
 from .cuda import OUT_OF_MEMORY, Device, Driver, Failure, Stream
 
-# Seconds of each leg in a round. The copies have a stream of their own, and run beside the kernels.
-PROFILES = {
-    "mixed": {"pcie": 0.1, "compute": 0.4, "memory": 0.1},
-    "compute": {"compute": 0.5},
-    "memory": {"memory": 0.5},
-    "pcie": {"pcie": 0.5},
-}
 FEWEST_STEPS, MOST_STEPS = 2, 1000
 # Left free whatever the share, for what the driver and cuBLAS allocate as they go.
 RESERVE = 128 * MIB

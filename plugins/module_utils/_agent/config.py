@@ -6,6 +6,14 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
+# Seconds of each leg in a round of the burner. The copies have a stream of their own, and run beside the kernels.
+PROFILES = {
+    "mixed": {"pcie": 0.1, "compute": 0.4, "memory": 0.1},
+    "compute": {"compute": 0.5},
+    "memory": {"memory": 0.5},
+    "pcie": {"pcie": 0.5},
+}
+
 
 @dataclass(frozen=True)
 class Setup:

@@ -6,12 +6,16 @@ import io
 import zipfile
 from functools import cache
 from importlib import resources
+from typing import TYPE_CHECKING
 
-# Importing main makes Ansible ship every file of the agent with the module.
-from .._agent import main as agent
+from .. import _agent
 from .._agent.config import Config
 from .._settings.table import Settings
 from .run import Run
+
+if TYPE_CHECKING:
+    # Ansible ships a module with all that it seems to import. A real import would compile the whole agent each time.
+    from .._agent import main  # noqa: F401
 
 
 def load_config(run: Run, settings: Settings) -> Config:
@@ -38,7 +42,7 @@ def load_config(run: Run, settings: Settings) -> Config:
 def agent_archive() -> bytes:
     """The agent's package as a zip file that Python can run."""
     sources = {"__main__.py": "from gpuproof_agent.main import main\n\nmain()\n"}
-    for file in resources.files(str(agent.__package__)).iterdir():
+    for file in resources.files(_agent.__name__).iterdir():
         if file.name.endswith(".py"):
             sources[f"gpuproof_agent/{file.name}"] = file.read_text(encoding="utf-8")
     buffer = io.BytesIO()

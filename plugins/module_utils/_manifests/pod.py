@@ -1,17 +1,13 @@
-"""The pod of gpu_mode=container, and its Secret. Both keep to the restricted Pod Security level."""
+"""The pod of gpu_mode=container. It keeps to the restricted Pod Security level."""
 
 from __future__ import annotations
 
-import base64
-import json
-from dataclasses import asdict, replace
 from typing import Any
 
 from .._data import Object, dig, merge_patch
 from .._findings.model import Stop
 from .._settings.check import invalid
 from .._settings.table import STOCK_POD_IMAGE, Settings
-from .agent import agent_archive, load_config
 from .run import Run
 from .vm import GPU_TOLERATION, affinity_to
 
@@ -23,19 +19,6 @@ _NOBODY = 65534
 _UNPRIVILEGED = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}, "readOnlyRootFilesystem": True}
 # An image that is not NVIDIA's would otherwise get nvidia-smi and no libcuda.
 _CAPABILITIES = {"name": "NVIDIA_DRIVER_CAPABILITIES", "value": "compute,utility"}
-
-
-def secret(run: Run, settings: Settings) -> Object:
-    # Other tenants' GPUs must not be loaded, and the node's kernel log takes privileges.
-    config = replace(load_config(run, settings), exact_count=True, kernel_log=None)
-    files = {"agent.pyz": agent_archive(), "agent.json": json.dumps(asdict(config), indent=2).encode()}
-    return {
-        "apiVersion": "v1",
-        "kind": "Secret",
-        "metadata": {"name": run.object_name, "namespace": run.namespace, "labels": run.labels()},
-        "type": "Opaque",
-        "data": {name: base64.b64encode(content).decode() for name, content in files.items()},
-    }
 
 
 def pod(run: Run, settings: Settings, user_is_assigned: bool = False) -> Object:

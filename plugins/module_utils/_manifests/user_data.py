@@ -12,10 +12,10 @@ from .._data import Object
 from .._settings.table import Settings
 from .agent import agent_archive, load_config
 from .run import Run
+from .vm import LICENSE_LABEL
 
 AGENT_PATH = "/opt/gpuproof/agent.pyz"
 CONFIG_PATH = "/etc/gpuproof/agent.json"
-LICENSE_LABEL = "GPUPROOF_LICENSE"
 
 _SETUP_SETTINGS = [field.name for field in fields(Setup) if field.name != "install"]
 # No After=: ordering this unit after cloud-final or multi-user.target can make a cycle or a deadlock.

@@ -9,8 +9,8 @@ from .._findings.model import Stop
 from .._settings.check import invalid
 from .._settings.table import STOCK_IMAGE, Settings
 from .run import Run
-from .user_data import LICENSE_LABEL
 
+LICENSE_LABEL = "GPUPROOF_LICENSE"
 GPU_TOLERATION = {"key": "nvidia.com/gpu", "operator": "Exists"}
 
 

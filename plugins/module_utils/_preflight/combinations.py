@@ -7,8 +7,7 @@ from collections.abc import Iterator
 
 from .._agent import distros
 from .._agent.burn_matrices import PRECISIONS
-from .._agent.burn_worker import PROFILES
-from .._agent.config import Setup
+from .._agent.config import PROFILES, Setup
 from .._agent.shell import Unsupported
 from .._findings.model import Finding, finding
 from .._settings.conflicts import DISK_SOURCES

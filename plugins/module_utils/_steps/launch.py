@@ -14,7 +14,7 @@ from .._data import Object, dig, is_owned_by, owned_by, scrubbed
 from .._findings import signatures
 from .._findings.model import Stop, finding
 from .._findings.wording import in_terms_of
-from .._manifests import pod, user_data
+from .._manifests import pod, pod_secret, user_data
 from .._manifests import run as runs
 from .._manifests.run import Run
 from .._manifests.vm import virtual_machine
@@ -33,7 +33,7 @@ INSTANCE_SECONDS = 3
 def render(run: Run, settings: Settings, user_is_assigned: bool = False) -> list[Object]:
     """The Secret, and the VM or the pod."""
     if run.in_pod:
-        return [pod.secret(run, settings), pod.pod(run, settings, user_is_assigned)]
+        return [pod_secret.secret(run, settings), pod.pod(run, settings, user_is_assigned)]
     return [user_data.secret(run, settings), virtual_machine(run, settings)]
 
 

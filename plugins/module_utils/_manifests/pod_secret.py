@@ -1,0 +1,25 @@
+"""The Secret that brings the agent and its configuration into a pod."""
+
+from __future__ import annotations
+
+import base64
+import json
+from dataclasses import asdict, replace
+
+from .._data import Object
+from .._settings.table import Settings
+from .agent import agent_archive, load_config
+from .run import Run
+
+
+def secret(run: Run, settings: Settings) -> Object:
+    # Other tenants' GPUs must not be loaded, and the node's kernel log takes privileges.
+    config = replace(load_config(run, settings), exact_count=True, kernel_log=None)
+    files = {"agent.pyz": agent_archive(), "agent.json": json.dumps(asdict(config), indent=2).encode()}
+    return {
+        "apiVersion": "v1",
+        "kind": "Secret",
+        "metadata": {"name": run.object_name, "namespace": run.namespace, "labels": run.labels()},
+        "type": "Opaque",
+        "data": {name: base64.b64encode(content).decode() for name, content in files.items()},
+    }
