@@ -1,4 +1,3 @@
-import locale
 import os
 import tempfile
 
@@ -7,8 +6,6 @@ from hypothesis import HealthCheck, settings
 
 from tests.lab.lab import OTHER_CLUSTERS, Lab
 from tests.user import User
-
-_LOCALE = locale.setlocale(locale.LC_ALL)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -24,12 +21,6 @@ def _no_other_cluster(tmp_path_factory):
         patch.setenv("KUBECONFIG", os.devnull)
         patch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("tmp")))  # API discovery is cached there
         yield
-
-
-@pytest.fixture(autouse=True)
-def _same_locale():
-    """A C library that a test or a fixture loads can change it, and with it the encoding in which tests read files."""
-    locale.setlocale(locale.LC_ALL, _LOCALE)
 
 
 @pytest.fixture(scope="session")

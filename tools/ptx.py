@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import re
+from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 from pathlib import Path
 
@@ -35,7 +36,10 @@ def compiled(source: str) -> str:
 
 
 def module() -> str:
-    lines = (" ".join(line.partition("//")[0].split()) for line in compiled(SOURCE.read_text()).splitlines())
+    # NVRTC leaves its thread in the C locale, where Python would read every later file as ASCII.
+    with ThreadPoolExecutor(1) as own_thread:
+        output = own_thread.submit(compiled, SOURCE.read_text()).result()
+    lines = (" ".join(line.partition("//")[0].split()) for line in output.splitlines())
     ptx = re.sub(r"(?m)^\.version .*", f".version {PTX_VERSION}", "\n".join(filter(None, lines)))
     heading = '"""The kernels of tools/burner.cu. Do not edit: `make generate` writes this file."""'
     return f'{heading}\n\nPTX = """\\\n{ptx}\n"""\n'

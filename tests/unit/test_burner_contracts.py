@@ -1,6 +1,7 @@
 """What the double cannot show: the PTX, NVIDIA's real headers, and the arithmetic at its full size."""
 
 import ctypes
+import locale
 import random
 import re
 import struct
@@ -20,7 +21,9 @@ PTXAS = double.headers().parent / "bin/ptxas"
 
 
 def test_the_shipped_ptx_is_that_of_the_source():
+    encoding = locale.getencoding()
     assert ptx.TARGET.read_text() == ptx.module(), "run make generate"
+    assert locale.getencoding() == encoding
     assert float(re.match(r"\.version (\S+)", PTX)[1]) <= 7.8
     assert ".target sm_{}{}\n".format(*cuda.OLDEST_GPU) in PTX
 
