@@ -76,6 +76,8 @@ def run(command, collection):
     environment = {
         **os.environ,
         "ANSIBLE_COLLECTIONS_PATH": str(collection.parents[2]),
+        # antsibull could take kubernetes.core from .venv, and would copy none of its files, which git ignores.
+        "ANSIBLE_COLLECTIONS_SCAN_SYS_PATH": "false",
         "PATH": f"{sanity.BIN}:{os.environ['PATH']}",
         "PYTHONDONTWRITEBYTECODE": "1",
     }
