@@ -92,7 +92,7 @@ class User:
         return Played(done.returncode, done.stdout, json.loads(file.read_text()) if file.exists() else {})
 
     def preflight(self, **settings):
-        return self._step(product.preflight, settings)
+        return self._step(product.preflight, settings, self.progress.append)
 
     def launch(self, check_mode=False, **settings):
         return self._step(product.launch, {**QUICK, "device_name": A10, **settings}, check_mode)

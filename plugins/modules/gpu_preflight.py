@@ -14,6 +14,7 @@ description:
   - Checks KubeVirt, the GPU resource, the GPU Operator if there is one, the nodes and the namespace, for the VM that
     M(gpuproof.core.kubevirt_gpu_vm) would create with the same options. Changes nothing.
   - Reports every problem in one run, and fails if one of them is an error.
+  - Runs on the controller, and says what it waits for while O(capacity_timeout) lasts.
 requirements:
   - kubernetes >= 28.1.0, except 36.0.0
 extends_documentation_fragment:
@@ -68,16 +69,3 @@ inventory:
   type: list
   elements: dict
 """
-
-from ..module_utils._cluster.client import Cluster
-from ..module_utils._cluster.connection import auth_spec
-from ..module_utils._steps.edge import run_module
-from ..module_utils._steps.preflight import preflight
-
-
-def main() -> None:
-    run_module("gpu_preflight", lambda module, settings: preflight(Cluster(module.params), settings), **auth_spec())
-
-
-if __name__ == "__main__":
-    main()

@@ -161,7 +161,7 @@ def test_the_playbook_waits_for_a_busy_gpu(lab, user):
     thread.join()
 
     assert (played.status, played.result["verdict"]) == (0, "pass")
-    assert "skipping" not in played.output.partition("Wait for a busy GPU")[2].partition("TASK")[0]
+    assert played.output.count("Waiting for up to") == 1
 
 
 def test_waiting_for_a_busy_gpu_ends(lab, user):

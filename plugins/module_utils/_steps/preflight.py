@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 
 from .._cluster.client import Cluster
 from .._cluster.survey import survey
@@ -15,8 +16,8 @@ CLEARS_BY_ITSELF = {"gpus-busy", "quota-in-use"}
 SHORTEST_PAUSE = 2
 
 
-def preflight(cluster: Cluster, settings: Settings) -> Object:
-    deadline = time.monotonic() + settings.capacity_timeout
+def preflight(cluster: Cluster, settings: Settings, say: Callable[[str], None]) -> Object:
+    deadline, said = time.monotonic() + settings.capacity_timeout, None
     while True:
         began = time.monotonic()
         snapshot = survey(cluster, settings)
@@ -27,5 +28,8 @@ def preflight(cluster: Cluster, settings: Settings) -> Object:
         if not busy or now >= deadline:
             outcome = {"verdict": verdict(report.findings, proven=True), "busy": busy, "namespace": snapshot.namespace}
             return {**outcome, **report._asdict()}
+        if (reason := errors(report.findings)[0]["summary"]) != said:
+            said = reason
+            say(f"Waiting for up to {deadline - now:.0f} s more: {reason}")
         # A survey lists every pod, so a large cluster is asked less often.
         time.sleep(min(deadline - now, max(SHORTEST_PAUSE, 5 * (now - began))))

@@ -5,6 +5,6 @@
     __gpu_kind: stress
     __gpu_work: stress
     __gpu_steps:
-      preflight: "{{ __gpu_preflight if __gpu_waited is skipped else __gpu_waited }}"
+      preflight: "{{ __gpu_preflight }}"
       launch: "{{ __gpu_launch }}"
       collect: "{{ __gpu_outcome }}"

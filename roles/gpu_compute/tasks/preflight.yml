@@ -6,4 +6,4 @@
     __gpu_work: check
     __gpu_steps:
       earlier: {findings: "{{ __gpu_earlier_findings | default([]) }}"}  # gpu_setup's
-      preflight: "{{ __gpu_preflight if __gpu_waited is skipped else __gpu_waited }}"
+      preflight: "{{ __gpu_preflight }}"

@@ -4,14 +4,12 @@
 
 - name: Launch the run
   gpuproof.core.kubevirt_gpu_vm:
-    device_name: "{{ __gpu_checked.device_name }}"
+    device_name: "{{ __gpu_preflight.device_name }}"
   module_defaults:
     gpuproof.core.kubevirt_gpu_vm: "{{ __gpu_settings.options.kubevirt_gpu_vm }}"
-  vars:
-    __gpu_checked: "{{ __gpu_preflight if __gpu_waited is skipped else __gpu_waited }}"
   register: __gpu_launch
   failed_when: false
-  when: __gpu_checked.verdict | default('') == 'pass'
+  when: __gpu_preflight.verdict | default('') == 'pass'
 
 - name: Follow the run
   gpuproof.core.gpu_collect:
