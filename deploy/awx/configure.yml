@@ -15,7 +15,9 @@
     __awx_survey:
       name: "{{ item.name }}"
       description: "{{ item.description }}"
-      spec: "{{ awx_questions | selectattr('variable', 'in', item.asks) | list }}"
+      spec: >-
+        {{ ([awx_cluster_mode] if item.cluster_only | default(false) else [])
+           + awx_questions | selectattr('variable', 'in', item.asks) | list }}
   tasks:
     - name: Check the variables
       ansible.builtin.assert:

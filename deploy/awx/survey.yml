@@ -1,5 +1,15 @@
 # The questions that the job templates ask. One that is left unanswered has the role's default.
 ---
+# The first question of a template that is marked cluster_only.
+awx_cluster_mode:
+  variable: gpu_mode
+  question_name: Where should the load run?
+  question_description: In a VM with whole cards or vGPUs, or in a pod.
+  type: multiplechoice
+  choices: [passthrough, vgpu, container]
+  default: passthrough
+  required: true
+
 awx_questions:
   - variable: gpu_mode
     question_name: Where should the load run?

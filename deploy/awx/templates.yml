@@ -33,8 +33,8 @@ awx_templates:
   - name: gpuproof fleet
     description: Test many nodes and compare them.
     playbook: playbooks/gpu_fleet.yml
+    cluster_only: true
     asks:
-      - gpu_mode
       - gpu_duration
       - gpu_nodes
       - gpu_image
@@ -47,7 +47,8 @@ awx_templates:
     description: Change the cluster's configuration. Only shows the changes, unless the job type is Run.
     playbook: playbooks/gpu_setup.yml
     job_type: check
-    asks: [gpu_mode, gpu_nodes, gpu_image]
+    cluster_only: true
+    asks: [gpu_nodes, gpu_image]
   - name: gpuproof verdict
     description: A workflow's last step. Fails unless an earlier job proved the GPUs.
     playbook: deploy/awx/verdict.yml

@@ -11,7 +11,7 @@ from tests.helpers import ROOT
 from tests.packaging.awx_api import AwxApi
 
 AWX = ROOT / "deploy/awx"
-QUESTIONS = yaml.safe_load((AWX / "survey.yml").read_text())["awx_questions"]
+CLUSTER_MODE, QUESTIONS = yaml.safe_load((AWX / "survey.yml").read_text()).values()
 TEMPLATES, WORKFLOW = yaml.safe_load((AWX / "templates.yml").read_text()).values()
 ROLE = yaml.safe_load((ROOT / "roles/gpu_compute/meta/argument_specs.yml").read_text())["argument_specs"]["main"]
 
@@ -52,6 +52,14 @@ def test_a_question_fits_the_roles_argument_spec(question):
     assert product.parse({name: ""}) == product.parse({})
 
 
+def test_a_fleet_and_a_set_up_are_offered_every_mode_but_host():
+    assert [*CLUSTER_MODE["choices"], "host"] == ROLE["options"][CLUSTER_MODE["variable"]]["choices"]
+    assert [(t["playbook"], "gpu_mode" in t["asks"]) for t in TEMPLATES if t.get("cluster_only")] == [
+        ("playbooks/gpu_fleet.yml", False),
+        ("playbooks/gpu_setup.yml", False),
+    ]
+
+
 def test_the_templates_ask_every_question_and_no_other():
     assert {name for template in TEMPLATES for name in template["asks"]} == {q["variable"] for q in QUESTIONS}
 
@@ -76,7 +84,8 @@ def test_the_real_modules_create_it_all(user):
     assert played.status == 0
     for kind, wanted in [*(("job_templates", item) for item in TEMPLATES), ("workflow_job_templates", WORKFLOW)]:
         (stored,) = awx.find(kind, name=wanted["name"])
-        asked = [question for question in QUESTIONS if question["variable"] in wanted["asks"]]
+        asked = [CLUSTER_MODE] if wanted.get("cluster_only") else []
+        asked += [question for question in QUESTIONS if question["variable"] in wanted["asks"]]
         assert (stored.get("survey_spec", {}).get("spec", []), stored["survey_enabled"]) == (asked, bool(asked))
     for stored in awx.find("job_templates"):
         assert sorted(stored["credentials"]) == credentials
