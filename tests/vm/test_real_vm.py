@@ -34,9 +34,7 @@ def test_a_real_guest_passes_until_a_planted_xid_a_killed_tool_and_a_reboot(lab,
     assert result["gpus"][0]["utilization"]["mean"] == 100
     console = Path(result["run"]["folder"], "console.log").read_text()
     assert "Cloud-init" in console
-    transcript = product.Transcript(result["run"]["id"])
-    for line in console.splitlines():
-        transcript.feed(line)
+    transcript = product.Transcript(result["run"]["id"], console.splitlines())
     assert transcript.summaries()[-1].boot == 7  # as a planned restart would have told it
     assert {"agent:", "kernel:", "journal:", "gpu-burn:"} <= {line.split()[1] for line in result["journal"]}
 

@@ -15,7 +15,7 @@ from .reading import Reading
 def read_console(lines: list[str], settings: Settings) -> list[Reading]:
     by_run: dict[str, list[str]] = {}
     for line in lines:
-        for run_id in {record.run_id for record in records.decode(line)}:
+        for run_id in {record.run_id for record in records.decode(line, ())}:
             by_run.setdefault(run_id, []).append(line)
     return [reading for run_id, own in by_run.items() for reading in _boots(run_id, own, settings)]
 
@@ -23,15 +23,16 @@ def read_console(lines: list[str], settings: Settings) -> list[Reading]:
 def _boots(run_id: str, lines: list[str], settings: Settings) -> list[Reading]:
     """A planned restart begins a summary of its own, which must not be taken for an agent that lost its state."""
     whole = _transcript(run_id, lines)
+    every = whole.summaries()
     boots: dict[int, list[Summary]] = {}
-    for summary in whole.summaries():
+    for summary in every:
         boots.setdefault(traces.boot_of(summary), []).append(summary)
     readings = []
     for boot, summaries in boots.items():
         own, transcript = lines, whole
-        if len(whole.summaries()) > 1:
+        if len(every) > 1:
             starts = summaries[-1].start_ids
-            own = [line for line in lines if any(record.start_id in starts for record in records.decode(line))]
+            own = [line for line in lines if any(record.start_id in starts for record in records.decode(line, ()))]
             transcript = _transcript(run_id, own)
         readings.append(_judged(run_id, summaries, settings))
         said = (record for _, record in distinct_records(own, run_id, ("sample", "log")))
@@ -40,10 +41,7 @@ def _boots(run_id: str, lines: list[str], settings: Settings) -> list[Reading]:
 
 
 def _transcript(run_id: str, lines: list[str]) -> Transcript:
-    transcript = Transcript(run_id)
-    for line in lines:
-        transcript.feed(f" {line}")
-    return transcript
+    return Transcript(run_id, (f" {line}" for line in lines))
 
 
 def _judged(run_id: str, summaries: list[Summary], settings: Settings) -> Reading:

@@ -58,11 +58,13 @@ class _Start:
 class Transcript:
     """Keeps only the newest summary of each start of the agent, so its size does not grow with the run."""
 
-    def __init__(self, run_id: str) -> None:
+    def __init__(self, run_id: str, lines: Iterable[str] = ()) -> None:
         self.summaries_seen = 0
         self.last_lines: deque[str] = deque(maxlen=12)  # those that are not records
         self._run_id = run_id
         self._starts: dict[str, _Start] = {}
+        for line in lines:
+            self.feed(line)
 
     def feed(self, line: str) -> None:
         """Take a line of the pod log, with the node's timestamp in front."""

@@ -85,9 +85,7 @@ class Evidence:
         )
 
     def _history(self, boot: int) -> History | None:
-        transcript = self.transcript
-        if boot != self.boot:
-            transcript = Transcript(self.run.id)
-            for line in self.folder.console_lines(boot):  # none, if another machine followed that boot
-                transcript.feed(line)
-        return transcript.history()
+        if boot == self.boot:
+            return self.transcript.history()
+        # There are no lines if another machine followed that boot.
+        return Transcript(self.run.id, self.folder.console_lines(boot)).history()

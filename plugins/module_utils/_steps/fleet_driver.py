@@ -21,11 +21,12 @@ from .._report.folder import save_result
 from .._report.text import clock
 from .._results import result
 from .._results.judge import judge
+from .._results.transcript import Transcript
 from .._settings.table import Settings
 from . import launch
 from . import remove as removal
 from .edge import findings_of
-from .evidence import Evidence, folder_of
+from .evidence import folder_of
 from .follow import EAGER_POLL, EAGER_SECONDS, PATIENT_POLL, Follower
 from .publish import publish
 
@@ -174,13 +175,11 @@ class Driver:
         run, settings = job.run, settings_of(job.run, self._settings)
         if vm := self._workload(run):
             launch.mend_secret(self._roll, vm, run, settings, check_mode=False)
-        elif folder_of(run, settings.results_dir).path.exists():
+        elif (folder := folder_of(run, settings.results_dir)).path.exists():
             # Starting it again would put a second try in the place of whatever the first had found.
-            evidence = Evidence(run, settings, [])
-            for line in evidence.folder.console_lines():
-                evidence.transcript.feed(line)
+            summaries = Transcript(run.id, folder.console_lines()).summaries()
             gone = finding("vm-stopped", run.subject, "The VM was deleted before the run was over.")
-            found = judge(run, evidence.transcript.summaries(), evidence.limits)
+            found = judge(run, summaries, run.thresholds_with(settings.chosen_thresholds))
             self._end(job, _without_evidence(run, [*found, gone]), spent=True)
             return
         else:
