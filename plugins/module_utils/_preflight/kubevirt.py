@@ -9,7 +9,6 @@ from .demand import Demand
 from .snapshot import Snapshot
 
 OLDEST = (1, 1)
-GATES = ("developerConfiguration", "featureGates")
 
 
 def check(snapshot: Snapshot, vm: Object, demand: Demand) -> list[Finding]:
@@ -25,7 +24,7 @@ def subject(snapshot: Snapshot) -> str:
 
 
 def add_gates(snapshot: Snapshot, *gates: str) -> str:
-    return patches.append("kubevirt", snapshot.kubevirt, ("spec", "configuration", *GATES), *gates)
+    return patches.append("kubevirt", snapshot.kubevirt, ("spec", "configuration", *patches.GATES), *gates)
 
 
 def _health(snapshot: Snapshot) -> list[Finding]:
@@ -68,7 +67,7 @@ def _gates(snapshot: Snapshot, vm: Object) -> list[Finding]:
         "GPU": devices.get("gpus") and (snapshot.kubevirt_version or (1, 4)) < (1, 4),
         "HostDevices": devices.get("hostDevices"),
     }
-    enabled = snapshot.configured(*GATES, default=[])
+    enabled = snapshot.configured(*patches.GATES, default=[])
     missing = [gate for gate, used in needed.items() if used and gate not in enabled]
     if not missing:
         return []

@@ -15,7 +15,7 @@ def check(snapshot: Snapshot, device: Device | None, known: list[Device]) -> lis
     ):
         return []  # the cluster has vGPUs, and the user has yet to name one of them
     configuration = snapshot.configured("mediatedDevicesConfiguration", default={})
-    gates = snapshot.configured(*kubevirt.GATES, default=[])
+    gates = snapshot.configured(*patches.GATES, default=[])
     if not snapshot.kubevirt or not configuration.get("enabled", patches.MDEV_GATE not in gates):
         return []
     listed_in = device.listed_in if device else None

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from .._data import Object, dig, labels_of, name_of
 from .snapshot import Snapshot
 
+GATES = ("developerConfiguration", "featureGates")
 MDEV_GATE = "DisableMDEVConfiguration"
 _HCO_MDEV_GATE = "disableMDevConfiguration"
 
@@ -77,7 +78,7 @@ def mdev_handling_off(snapshot: Snapshot) -> Edit:
         return Edit(("spec", "featureGates", _HCO_MDEV_GATE), True)
     if (snapshot.kubevirt_version or (1, 8)) >= (1, 8):
         return Edit((*where.parent, "mediatedDevicesConfiguration", "enabled"), False)
-    return Edit((*where.parent, "developerConfiguration", "featureGates"), MDEV_GATE, in_list=True)
+    return Edit((*where.parent, *GATES), MDEV_GATE, in_list=True)
 
 
 def nested(path: tuple[str, ...], value: Any) -> Object:

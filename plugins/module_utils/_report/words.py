@@ -60,9 +60,9 @@ def amount(value: float | None, unit: str = "") -> str:
     return f"{digits} {'°C' if unit == 'C' else text(unit, 20)}".rstrip()
 
 
-def figure(gpu: Object, name: str, which: str = "mean", absent: str = ABSENT) -> str:
+def figure(gpu: Object, name: str, which: str = "mean") -> str:
     spread = gpu.get(name)
-    return amount(spread[which], spread["unit"]) if spread else absent
+    return amount(spread[which], spread["unit"]) if spread else ABSENT
 
 
 def duration(seconds: float | None) -> str:
