@@ -9,16 +9,10 @@ import threading
 import pytest
 
 from tests.helpers import A10, A10_12Q, found, ids
-from tests.integration.admin import CHART, SANDBOX, WORKLOAD, Admin
+from tests.integration.admin import CHART, SANDBOX, WORKLOAD
 
 SECRET = "hunter2-licence"
 SECRET_VALUES = json.dumps({"driver": {"env": [{"name": "TOKEN", "value": SECRET}]}})
-
-
-@pytest.fixture
-def admin(user):
-    with Admin(user) as admin:
-        yield admin
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from ansible_collections.gpuproof.core.plugins.module_utils._steps.settle import
 
 from tests import product
 from tests.helpers import A10, A10_12Q, found, ids, told
-from tests.integration.admin import SANDBOX, WORKLOAD, Admin, helm_program
+from tests.integration.admin import SANDBOX, WORKLOAD, helm_program
 from tests.lab import scenario
 from tests.lab.processes import eventually
 
@@ -16,12 +16,6 @@ GPU = "nvidia.com/gpu"
 MANAGER = "registry.example.com/nvidia/vgpu-manager:580.9"
 NIC = {"pciVendorSelector": "8086:1572", "resourceName": "example.com/nic"}
 UNLISTED = {"configuration": {"permittedHostDevices": {"pciHostDevices": [NIC], "mediatedDevices": None}}}
-
-
-@pytest.fixture
-def admin(user):
-    with Admin(user) as admin:
-        yield admin
 
 
 def hold(admin, node, resource):

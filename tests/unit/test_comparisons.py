@@ -97,14 +97,7 @@ def test_a_file_that_is_no_baseline_is_refused(tmp_path, content, said):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_baseline_is_read_however_it_was_saved_and_from_an_older_result(tmp_path, encoding):
     older = {"kind": "stress", "verdict": "pass", "gpus": [{"uuid": "", "name": "A10", "throughput": spread(5)}]}
-    older["run"] = {
-        "id": "1",
-        "mode": "passthrough",
-        "node": "n",
-        "shared": False,
-        "tool": "gpu-burn",
-        "precision": "single",
-    }
+    older["run"] = {"id": "1", "mode": "passthrough", "node": "n", "tool": "gpu-burn", "precision": "single"}
     (tmp_path / "result.json").write_text(json.dumps(older), encoding=encoding)
     read = product.read_baseline(str(tmp_path))
     assert product.baseline.unlike_settings(read, SETTINGS | {"tool": "gpu-burn"}) == []
