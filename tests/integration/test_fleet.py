@@ -136,22 +136,26 @@ def test_a_plan_changes_nothing_and_names_what_it_cannot_test(lab, user):
     assert not user.left()
 
 
-def interrupt_a_fleet(lab, user, settings):
-    """Kill the playbook when the first node is done and the second has its VM."""
+def interrupt_a_fleet(lab, user, settings, when):
+    """Stop the playbook once `when` holds, which is given its output so far."""
     command = ["sh", "-c", "exec " + user.command("gpu_fleet", **settings)]
     log, environment = user.folder / "log", {**lab.environment(user.kubeconfig), "PYTHONUNBUFFERED": "1"}
     playbook = processes.start(command, log, env=environment, cwd=user.folder)
-    eventually(lambda: any(pod["spec"].get("nodeName") == "gpu-3" for pod in lab.api.list("Pod", user.namespace)), 120)
+    eventually(lambda: when(log.read_text()), 120)
     os.killpg(playbook.pid, signal.SIGINT)
     playbook.wait(30)
-    shutil.rmtree(user.results)  # what follows is on another machine
     return re.search(r"gpu_fleet_id=(\S+)", log.read_text())[1]
 
 
 def test_an_interrupted_fleet_is_collected_and_finished_by_its_id(lab, user):
     lab.play(**THREE_NODES)
     settings = {"image": IMAGE, "duration": 4, "sample_interval": 1, "fleet_parallel": 1}
-    fleet_id = interrupt_a_fleet(lab, user, settings)
+
+    def the_second_node_has_its_vm(_):
+        return any(pod["spec"].get("nodeName") == "gpu-3" for pod in lab.api.list("Pod", user.namespace))
+
+    fleet_id = interrupt_a_fleet(lab, user, settings, the_second_node_has_its_vm)
+    shutil.rmtree(user.results)  # what follows is on another machine
 
     played = user.play("gpu_collect", fleet_id=fleet_id)
     assert (played.result["kind"], played.result["verdict"]) == ("fleet", "inconclusive")
@@ -164,6 +168,20 @@ def test_an_interrupted_fleet_is_collected_and_finished_by_its_id(lab, user):
     assert (result["verdict"], result["run"]["id"], len(result["gpus"])) == ("pass", fleet_id, 6)
     assert user.has_nothing_left()
     assert ids(user.collect(fleet_id=fleet_id)) == ["fleet-not-found"]
+
+
+def test_a_vm_that_was_deleted_during_an_interruption_keeps_its_fault_and_gets_no_second_try(lab, user):
+    lab.play(guest={"burn": {"faulty": {"after": 1}}})
+    settings = {"image": IMAGE, "duration": 600, "sample_interval": 1}
+    fleet_id = interrupt_a_fleet(lab, user, settings, lambda output: "showing a fault" in output)
+    (vm,) = lab.api.list("VirtualMachine", user.namespace)
+    lab.api.delete(vm)
+    eventually(lambda: not lab.api.list("VirtualMachine", user.namespace))
+
+    result = user.fleet(**settings, fleet_id=fleet_id)
+
+    assert (result["verdict"], sorted(ids(result))) == ("fail", ["vm-stopped", "wrong-results"])
+    assert user.has_nothing_left()
 
 
 def test_a_fleet_is_cleaned_up_by_its_id_and_only_by_its_owner(lab, user):
