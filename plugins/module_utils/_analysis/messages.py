@@ -6,7 +6,7 @@ import re
 
 from .._agent import kernel
 from .._agent.summary import Summary
-from .._findings import signatures
+from .._findings import operand_signatures, signatures
 from .._findings.model import Finding, errors, finding
 from .._results.faults import judge_faults
 from .reading import Reading, Unusable
@@ -62,9 +62,9 @@ def read_messages(lines: list[str], is_system_log: bool, is_load_log: bool) -> l
     findings += _first(rest, _NO_DRIVER) if not errors(findings) else []
     about_the_cluster = any(_CLUSTER.search(line) and not _FIRMWARE.search(line) for line in lines)
     if about_the_cluster:
-        findings += _first(rest, signatures.CREATION + signatures.NODE + signatures.OPERANDS + _IN_EVENTS)
+        findings += _first(rest, signatures.CREATION + signatures.NODE + operand_signatures.OPERANDS + _IN_EVENTS)
     elif not is_system_log and not is_load_log:
-        findings += _first(rest, signatures.OPERANDS + _IN_EVENTS)
+        findings += _first(rest, operand_signatures.OPERANDS + _IN_EVENTS)
     known = findings or about_the_cluster or is_system_log or any("NVRM" in line for line in candidates)
     return [Reading("log", summary, findings)] if known else []
 

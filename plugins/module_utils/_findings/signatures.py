@@ -7,21 +7,11 @@ from collections.abc import Iterable
 
 Signatures = list[tuple[str, str]]
 
-_NO_IOMMU = (
+NO_IOMMU = (
     r"(?:no|not get|not find|without an?|missing|failed to (?:get|read|find|open)) iommu[ _]?group"
     r"|iommu_group\S* no such file|iommu (?:is )?(?:not enabled|disabled|not found|not supported)"
     r"|support passthrough of host PCI devices"
 )
-
-# Logs of the GPU Operator's pods.
-OPERANDS: Signatures = [
-    ("iommu-off", _NO_IOMMU),
-    # The kernel refuses to bind vfio-pci to a device that has no IOMMU group.
-    ("iommu-off", r"^(?!.*(?:vgpu|sriov)).*write error: Invalid argument|vfio-pci\S*.*(?:invalid argument|error -22)"),
-    ("host-driver-blocks-vfio", r"not bound to .?vfio-pci.*driver: .?(?:nvidia|nouveau|nova)"),
-    ("vfio-not-bound", r"not bound to .?vfio-pci|modprobe.*vfio.pci"),
-    ("vgpu-without-mdev", r"no parent devices? found|(?:/sys/bus/mdev|mdev_bus|mdev_supported_types).*no such file"),
-]
 
 # Refusals to create the instance, the disk or the launcher pod.
 CREATION: Signatures = [
@@ -41,7 +31,7 @@ CREATION: Signatures = [
 NODE: Signatures = [
     ("iommu-group-not-viable", r"group \S+ is not viable|all devices within the iommu.group are bound"),
     ("device-gone", r"/sys/bus/mdev/devices/\S+ no such|mediated device \S+ not found"),
-    ("iommu-off", _NO_IOMMU),
+    ("iommu-off", NO_IOMMU),
     (
         "locked-memory-limit",
         r"cannot limit locked memory|memlock|(?:VFIO_MAP_DMA|vfio\w*_dma_map).*(?:-12|cannot allocate memory)",

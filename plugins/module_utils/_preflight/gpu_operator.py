@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .._data import Object, condition, dig, explanation, name_of
-from .._findings import container_signatures, signatures
+from .._findings import container_signatures, operand_signatures, signatures
 from .._findings.model import Finding, errors, finding, softened
 from .._settings.table import CONTAINER
 from . import devices, operands, patches
@@ -127,7 +127,9 @@ def _node(snapshot: Snapshot, policy: Object, mode: str, node: Node, offers: boo
 
 def _known_cause(snapshot: Snapshot, mode: str, node: Node, pods: list[Object], blocked: bool) -> Finding | None:
     lines = [f"{name_of(pod)}: {line}" for pod in pods for line in (*_log(snapshot, pod), *operands.state_lines(pod))]
-    known = signatures.recognise(container_signatures.RUNTIME if mode == CONTAINER else signatures.OPERANDS, lines)
+    known = signatures.recognise(
+        container_signatures.RUNTIME if mode == CONTAINER else operand_signatures.OPERANDS, lines
+    )
     finding_id, evidence = (known[0], [known[1]]) if known else (None, [])
     # Containers use the host's driver, and on a vGPU node it may be the vGPU Manager.
     host_driver = operands.is_on_host(node, "driver") and mode == devices.PASSTHROUGH
