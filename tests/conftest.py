@@ -7,10 +7,24 @@ from hypothesis import HealthCheck, settings
 from tests.lab.lab import OTHER_CLUSTERS, Lab
 from tests.user import User
 
+pytest_plugins = ["tests.guards"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kubevirt-bin", help="run the lab with the real virt-api and virt-controller of this folder")
+
+
+def pytest_runtest_setup(item):
+    real = item.config.getoption("--kubevirt-bin")
+    if real and (mark := item.get_closest_marker("stand_in_only")):
+        pytest.skip(mark.args[0])
+    if not real and item.get_closest_marker("real_kubevirt_only"):
+        pytest.skip("make test-kubevirt runs this")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -24,8 +38,8 @@ def _no_other_cluster(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def shared_lab():
-    with Lab() as lab:
+def shared_lab(pytestconfig):
+    with Lab(kubevirt_programs=pytestconfig.getoption("--kubevirt-bin")) as lab:
         yield lab
 
 

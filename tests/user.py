@@ -5,6 +5,7 @@ import secrets
 import shlex
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ import yaml
 
 from tests import product
 from tests.helpers import A10, IMAGE, ROOT
+from tests.lab.objects import at
 from tests.lab.processes import eventually
 
 ANSIBLE_PLAYBOOK = str(Path(sys.executable).with_name("ansible-playbook"))
@@ -56,12 +58,31 @@ class User:
     def vm(self, name="gpu-compute"):
         return self.lab.api.get("VirtualMachine", name, self.namespace)
 
+    def instance(self):
+        return self.lab.api.get("VirtualMachineInstance", "gpu-compute", self.namespace)
+
+    def launcher(self):
+        """The launcher pod, once there is one."""
+        selector = "kubevirt.io=virt-launcher"
+        return eventually(lambda: self.lab.api.list("Pod", self.namespace, labelSelector=selector), what="a pod")[0]
+
+    def add_quota(self, hard, name="rule"):
+        """Admission refuses everything until the quota's use has been counted."""
+        quota = self.add("ResourceQuota", name, spec={"hard": hard})
+
+        def is_counted():
+            return at(self.lab.api.get("ResourceQuota", name, self.namespace), "status.used", {}).keys() == hard.keys()
+
+        eventually(is_counted, 60, "the quota's status")
+        return quota
+
     def left(self):
         """The kinds of object that runs have in the namespace."""
         return {kind for kind in _RUN_KINDS if self.lab.api.list(kind, self.namespace)}
 
     def has_nothing_left(self):
-        assert not self.left() & {"VirtualMachine", "VirtualMachineInstance", "Pod"}
+        assert not self.left() & {"VirtualMachine", "VirtualMachineInstance"}
+        assert not self.lab.api.list("Pod", self.namespace, labelSelector="gpuproof.io/run-id")
         return eventually(lambda: not self.left(), what="the collection of the Secret and the disk")
 
     def shell(self, command, **environment):
@@ -100,6 +121,14 @@ class User:
     def collect(self, finish=True, **settings):
         settings["timeouts"] = {**_IMPATIENT, **settings.get("timeouts", {})}
         return self._step(product.collect, {**QUICK, **settings}, self.progress.append, finish)
+
+    def collect_while(self, mishap, **settings):
+        """Collect, and let something happen once the load is under way."""
+        with ThreadPoolExecutor(1) as pool:
+            collecting = pool.submit(self.collect, **settings)
+            eventually(lambda: any("% busy" in line for line in self.progress), 60, "the load")
+            mishap()
+            return collecting.result()
 
     def fleet(self, check_mode=False, remove=True, **settings):
         settings = {**QUICK, "duration": 2, **settings, "timeouts": {**_IMPATIENT, **settings.get("timeouts", {})}}

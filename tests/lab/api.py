@@ -1,22 +1,26 @@
 """The lab's own small client, so that the product's is never used to check itself."""
 
+import contextlib
 import threading
 
 import requests
 
 _GROUPS = {
     "v1": "Namespace Node Pod Secret ConfigMap Service Event ResourceQuota LimitRange PersistentVolume "
-    "PersistentVolumeClaim",
+    "PersistentVolumeClaim ServiceAccount",
     "apps/v1": "DaemonSet Deployment",
     "node.k8s.io/v1": "RuntimeClass",
     "monitoring.coreos.com/v1": "ServiceMonitor PrometheusRule",
     "kubevirt.io/v1": "KubeVirt VirtualMachine VirtualMachineInstance",
-    "cdi.kubevirt.io/v1beta1": "CDI DataVolume DataSource",
+    "cdi.kubevirt.io/v1beta1": "CDI CDIConfig StorageProfile DataVolume DataSource",
     "nvidia.com/v1": "ClusterPolicy",
-    "storage.k8s.io/v1": "StorageClass",
+    "storage.k8s.io/v1": "StorageClass CSIDriver",
+    "scheduling.k8s.io/v1": "PriorityClass",
+    "authorization.k8s.io/v1": "SubjectAccessReview",
+    "apiregistration.k8s.io/v1": "APIService",
     "rbac.authorization.k8s.io/v1": "ClusterRole ClusterRoleBinding Role RoleBinding",
     "apiextensions.k8s.io/v1": "CustomResourceDefinition",
-    "admissionregistration.k8s.io/v1": "MutatingWebhookConfiguration",
+    "admissionregistration.k8s.io/v1": "MutatingWebhookConfiguration ValidatingWebhookConfiguration",
 }
 
 
@@ -24,6 +28,17 @@ class Refused(Exception):
     def __init__(self, response):
         self.status = response.status_code
         super().__init__(response.json()["message"] if response.text.startswith("{") else response.text)
+
+
+@contextlib.contextmanager
+def despite_races():
+    """Skip what a controller would simply try again. Any other refusal is a mistake of the stand-in's."""
+    try:
+        yield
+    except Refused as refusal:
+        racing = any(words in str(refusal) for words in ("being terminated", "being deleted"))
+        if not (racing or refusal.status in (404, 409, 429) or refusal.status >= 500):
+            raise
 
 
 def plural(kind):
@@ -85,6 +100,23 @@ class Api:
         # As upstream, these two have no status subresource.
         inline = item["kind"] in ("VirtualMachineInstance", "DataSource")
         return self.patch(item, {"status": status}, "" if inline else "/status")
+
+    def update_status(self, item, **status):
+        """Write what has changed, unless someone else has written since the item was read."""
+        if any(item.get("status", {}).get(key) != value for key, value in status.items()):
+            patch = {"metadata": {"resourceVersion": item["metadata"]["resourceVersion"]}, "status": status}
+            self.patch(item, patch, "" if item["kind"] == "VirtualMachineInstance" else "/status")
+
+    def merge_pod_status(self, pod, **status):
+        """Conditions are merged by type, so that the scheduler's and the controllers' stay."""
+        path = self._own_path(pod) + "/status"
+        self.request("PATCH", path, {"status": status}, "application/strategic-merge-patch+json")
+
+    def evict(self, pod):
+        """Do what kubectl drain does to each pod."""
+        metadata = {key: pod["metadata"][key] for key in ("name", "namespace")}
+        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": metadata}
+        self.request("POST", self._own_path(pod) + "/eviction", eviction)
 
     def delete(self, item, now=False):
         try:

@@ -36,7 +36,7 @@ class ProcessContainer:
         return subprocess.run(container["command"], env=environment, capture_output=True, text=True)
 
     def stop(self):
-        processes.stop(self._process)
+        processes.stop_family(self._process)
 
     @staticmethod
     def as_logged(line, _number):

@@ -1,5 +1,6 @@
 """Real etcd, kube-apiserver, kube-scheduler and kube-controller-manager, on loopback."""
 
+import contextlib
 import datetime
 import ipaddress
 import json
@@ -14,6 +15,14 @@ from . import binaries, processes
 from .api import Api, Refused
 
 USERS = {"admin": "system:masters", "colleague": "system:masters", "editor": "editors"}
+# By the name of each token: its user and group.
+_ACCOUNTS = {
+    **{user: (user, group) for user, group in USERS.items()},
+    "virt-api": ("system:serviceaccount:kubevirt:kubevirt-apiserver", "system:serviceaccounts"),
+    "virt-controller": ("system:serviceaccount:kubevirt:kubevirt-controller", "system:serviceaccounts"),
+    # virt-api lets only KubeVirt's own accounts write an instance's status.
+    "stand-ins": ("system:serviceaccount:kubevirt:kubevirt-controller", "system:masters"),
+}
 
 
 class ControlPlane:
@@ -21,7 +30,7 @@ class ControlPlane:
         self.folder = folder
         self.bin = binaries.bin_folder(*binaries.CONTROL_PLANE)
         self.certificate, self.key = _make_certificate(folder)
-        self.tokens = {user: secrets.token_hex(16) for user in USERS}
+        self.tokens = {name: secrets.token_hex(16) for name in _ACCOUNTS}
         self._client_port, self._peer_port, self._port = processes.free_ports(3)
         self.url = f"https://127.0.0.1:{self._port}"
         self.api = Api(self.url, self.tokens["admin"], self.certificate)
@@ -41,9 +50,11 @@ class ControlPlane:
         )
         self.start_api_server()
 
-    def start_api_server(self):
+    def start_api_server(self, image_volumes=True):
+        """Image volumes are on by default from Kubernetes 1.35."""
         tokens = self.folder / "tokens.csv"
-        tokens.write_text("".join(f"{self.tokens[user]},{user},{user},{group}\n" for user, group in USERS.items()))
+        rows = [f"{self.tokens[name]},{user},{name},{group}\n" for name, (user, group) in _ACCOUNTS.items()]
+        tokens.write_text("".join(rows))
         self._start(
             "kube-apiserver",
             f"--etcd-servers=http://127.0.0.1:{self._client_port}",
@@ -60,10 +71,31 @@ class ControlPlane:
             "--service-account-issuer=https://lab.invalid",
             "--service-cluster-ip-range=10.0.0.0/24",
             "--kubelet-preferred-address-types=InternalIP",
+            f"--feature-gates=ImageVolume={image_volumes}",
+            # virt-api serves its subresources through the aggregation layer.
+            f"--requestheader-client-ca-file={self.certificate}",
+            "--requestheader-allowed-names=gpuproof lab",
+            "--requestheader-username-headers=X-Remote-User",
+            "--requestheader-group-headers=X-Remote-Group",
+            "--requestheader-extra-headers-prefix=X-Remote-Extra-",
+            f"--proxy-client-cert-file={self.certificate}",
+            f"--proxy-client-key-file={self.key}",
+            "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",  # as on OpenShift
             # No controller here makes service accounts, lifts a new node's not-ready taint or releases volumes.
             "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection",
         )
         processes.eventually(self._is_ready, 120, "a ready API server")
+
+    @contextlib.contextmanager
+    def without_image_volumes(self):
+        """Serve for a while with the default of Kubernetes 1.34, which drops image volumes from pods."""
+        try:
+            processes.stop(self.processes["kube-apiserver"])
+            self.start_api_server(image_volumes=False)
+            yield
+        finally:
+            processes.stop(self.processes["kube-apiserver"])
+            self.start_api_server()
 
     def start_controllers(self):
         """Called once the CRDs exist, because the garbage collector is slow to notice new ones."""
@@ -92,13 +124,20 @@ class ControlPlane:
         for process in reversed(self.processes.values()):
             processes.stop(process)
 
-    def _start(self, program, *flags):
-        self.processes[program] = processes.start([self.bin / program, *flags], self.folder / f"{program}.log", env={})
+    def start(self, path, *flags, **environment):
+        """Start a program that lasts as long as the control plane."""
+        self.processes[path.name] = processes.start([path, *flags], self.folder / f"{path.name}.log", env=environment)
 
-    def _is_ready(self):
+    def check_alive(self):
         for program, process in self.processes.items():
             if process.poll() is not None:
                 raise RuntimeError(f"{program} ended:\n{(self.folder / f'{program}.log').read_text()[-2000:]}")
+
+    def _start(self, program, *flags):
+        self.start(self.bin / program, *flags)
+
+    def _is_ready(self):
+        self.check_alive()
         try:
             return self.api.request("GET", "/readyz") == "ok"
         except (Refused, requests.ConnectionError):

@@ -15,15 +15,17 @@ SHARED = Path(__file__).resolve().parents[3] / "shared"
 UPSTREAM = SHARED / "crds"
 HCO = "hyperconvergeds.hco.kubevirt.io"
 
-_CLUSTER_WIDE = ("CDI", "ClusterPolicy")
+_CLUSTER_WIDE = ("CDI", "CDIConfig", "StorageProfile", "ClusterPolicy")
 _INLINE_STATUS = ("VirtualMachineInstance", "DataSource")
 MONITORING = ("ServiceMonitor", "PrometheusRule")
 _KINDS = ("KubeVirt", "VirtualMachine", "DataVolume", *_CLUSTER_WIDE, *_INLINE_STATUS, *MONITORING)
 
 
-def install(api):
-    for kind in _KINDS:
-        api.create(_definition(kind, *api.versions[kind].split("/")))
+def install(api, given=()):
+    """`given` are definitions to install as well, or in the place of ours."""
+    definitions = [*(_definition(kind, *api.versions[kind].split("/")) for kind in _KINDS), *given]
+    for definition in {definition["metadata"]["name"]: definition for definition in definitions}.values():
+        api.create(definition)
     hco = _definition("HyperConverged", "hco.kubevirt.io", "v1beta1")
     hco["spec"]["versions"].append({**_version("HyperConverged", "v1"), "storage": False})
     for version in hco["spec"]["versions"]:

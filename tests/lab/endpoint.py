@@ -1,16 +1,14 @@
-"""The HTTPS endpoint that the real API server calls: the kubelet's logs, and KubeVirt's webhook."""
+"""The HTTPS endpoint that the real API server calls: the kubelet's logs, and the webhooks."""
 
 import base64
 import json
 import ssl
+import sys
 import threading
-import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from .objects import at, merged
-
-_STRATEGIES = ("Always", "RerunOnFailure", "Once", "Manual", "Halted")
+from .webhooks import review
 
 
 class TlsServer(ThreadingHTTPServer):
@@ -46,30 +44,25 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Endpoint(TlsServer):
-    def __init__(self, certificate, key, read_log):
+    def __init__(self, certificate, key, read_log, report_crash):
         super().__init__(certificate, key, _Handler)
         self.read_log = read_log
+        self.webhooks = {}  # by name; one that is missing does not answer
         self._certificate = certificate
+        self._report_crash = report_crash
 
-    def webhook(self):
-        client = {
-            "url": f"{self.url}/admit",
-            "caBundle": base64.b64encode(self._certificate.read_bytes()).decode(),
-        }
-        rule = {
-            "apiGroups": ["kubevirt.io"],
-            "apiVersions": ["v1"],
-            "operations": ["CREATE"],
-            "resources": ["virtualmachines"],
-        }
-        hook = {
-            "name": "virtualmachine-validator.kubevirt.io",
-            "clientConfig": client,
-            "rules": [rule],
-            "sideEffects": "None",
-        }
+    def register(self, name, webhook, group, resources, operations):
+        """Return the configuration that sends these requests to the function."""
+        self.webhooks[name] = webhook
+        client = {"url": f"{self.url}/{name}", "caBundle": base64.b64encode(self._certificate.read_bytes()).decode()}
+        rule = {"apiGroups": [group], "apiVersions": ["v1"], "operations": operations, "resources": resources}
+        hook = {"name": name, "clientConfig": client, "rules": [rule], "sideEffects": "None"}
         hook["admissionReviewVersions"] = ["v1"]
-        return {"kind": "MutatingWebhookConfiguration", "metadata": {"name": "virt-api"}, "webhooks": [hook]}
+        return {"kind": "MutatingWebhookConfiguration", "metadata": {"name": name}, "webhooks": [hook]}
+
+    def handle_error(self, request, client_address):
+        if not isinstance(error := sys.exception(), OSError):
+            self._report_crash(error)
 
 
 class _Handler(Handler):
@@ -79,41 +72,14 @@ class _Handler(Handler):
         self.answer(*self.server.read_log(namespace, pod, container, dict(parse_qsl(url.query))))
 
     def do_POST(self):
-        review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        vm = review["request"]["object"]
-        response = {"uid": review["request"]["uid"], "allowed": True}
-        if objection := _objection(vm["spec"]):
-            response |= {"allowed": False, "status": {"code": 422, "message": objection}}
-        else:
-            patch = [{"op": "replace", "path": "/spec", "value": _with_defaults(vm["spec"])}]
+        question = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        webhook = self.server.webhooks.get(urlsplit(self.path).path.lstrip("/"))
+        if not webhook:
+            self.close_connection = True
+            return
+        response, patch = review(webhook, question)
+        response["uid"] = question["request"]["uid"]
+        if patch:
             response |= {"patchType": "JSONPatch", "patch": base64.b64encode(json.dumps(patch).encode()).decode()}
-        answer = {"apiVersion": review["apiVersion"], "kind": review["kind"], "response": response}
+        answer = {"apiVersion": question["apiVersion"], "kind": question["kind"], "response": response}
         self.answer(200, json.dumps(answer).encode(), "application/json")
-
-
-def _with_defaults(spec):
-    firmware = {"uuid": str(uuid.uuid4()), "serial": str(uuid.uuid4())}
-    return merged(
-        {"template": {"spec": {"architecture": "amd64", "domain": {"firmware": firmware, "machine": {"type": "q35"}}}}},
-        spec,
-    )
-
-
-def _objection(spec):
-    """Mistakes that the schema lets through, and that KubeVirt's webhook does not."""
-    instance = at(spec, "template.spec", {})
-    volumes = [volume["name"] for volume in instance.get("volumes", [])]
-    efi = at(instance, "domain.firmware.bootloader.efi")
-    displays = [gpu for gpu in at(instance, "domain.devices.gpus", []) if at(gpu, "virtualGPUOptions.display.enabled")]
-    if "running" in spec and "runStrategy" in spec:
-        return "Running and RunStrategy are mutually exclusive"
-    if spec.get("runStrategy") not in _STRATEGIES:
-        return f"Invalid RunStrategy ({spec.get('runStrategy')})"
-    if efi is not None and efi.get("secureBoot", True) and not at(instance, "domain.features.smm.enabled"):
-        return "SecureBoot requires SMM, which is currently disabled"
-    if len(displays) > 1:
-        return "configuring multiple displays with ramfb is not valid"
-    for disk in at(instance, "domain.devices.disks", []):
-        if disk["name"] not in volumes:
-            return f"'{disk['name']}' not found."
-    return None

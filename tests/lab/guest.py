@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -102,7 +103,10 @@ class ProcessGuest:
 
     def stop(self):
         if self._process:
-            processes.stop(self._process)
+            processes.stop_family(self._process)
+
+    def pause(self, paused):
+        processes.signal_family(self._process, signal.SIGSTOP if paused else signal.SIGCONT)
 
     @staticmethod
     def as_logged(line, number):

@@ -1,15 +1,13 @@
-"""A stand-in for the kubelet and virt-handler: it runs the guests, and serves the pods' logs."""
+"""A stand-in for the kubelet: it starts and stops the pods' containers, and serves their logs."""
 
-import base64
 import datetime
 import itertools
-import time
 
 from . import scenario as scenarios
+from .api import despite_races
 from .containers import ProcessContainer, gpus_of
-from .kubevirt import PROVISIONING
-from .launcher import devices_of
-from .objects import at, going, owned, state, uid, warn
+from .launcher import PROVISIONING
+from .objects import Stopwatches, at, going, key_of, state, warn
 
 TERMINATION_SECONDS = 0.4
 
@@ -36,30 +34,23 @@ class Console:
 
 
 class Kubelet:
-    def __init__(self, api, scenario, make_guest, folders):
+    def __init__(self, api, scenario, folders):
         self.consoles = {}  # by the pod's namespace and name
         self.logs = {}  # of other containers, by pod name
-        self._api, self._scenario, self._make_guest = api, scenario, make_guest
-        self._folders, self._since = folders, {}
+        self.folders = folders
+        self._api = api
+        self._scenario = scenario
+        self._clock = Stopwatches()
         self._cards = {}  # those that each pod holds: its node, and their numbers
-        self._boots = {}  # the guests that each VM has had
 
     def reconcile(self, world):
         for console in self.consoles.values():
             console.catch_up()
-        for pod in filter(going, world["Pod"]):
-            if self._seconds("going", pod) > at(self._scenario, "termination_seconds", TERMINATION_SECONDS):
-                if console := self.consoles.pop(_key(pod), None):
-                    console.guest.stop()
-                self._cards.pop(_key(pod), None)
-                self._api.delete(pod, now=True)
+        for key in self.consoles.keys() - set(map(key_of, world["Pod"])):  # it was deleted by force
+            self._remove_containers(key)
         for pod in world["Pod"]:
-            if at(pod, "spec.nodeName") and not going(pod) and "command" in pod["spec"]["containers"][0]:
-                self._run_container(pod)
-        for vmi in world["VirtualMachineInstance"]:
-            for pod in owned(world["Pod"], vmi):
-                if at(pod, "spec.nodeName") and not going(pod) and PROVISIONING not in pod["metadata"]["annotations"]:
-                    self._run(vmi, pod)
+            with despite_races():
+                self._sync(pod)
 
     def read_log(self, namespace, pod, container, query):
         console = self.consoles.get((namespace, pod))
@@ -70,62 +61,97 @@ class Kubelet:
         if not console:
             return 400, f'container "{container}" in pod "{pod}" is waiting to start'.encode()
         since, stamped = query.get("sinceTime", "").rstrip("Z"), query.get("timestamps") == "true"
-        return 200, b"".join(
-            f"{when} ".encode() * stamped + line + b"\n" for when, line in list(console.lines) if when >= since
-        )
+        prefix = "{} " if stamped else ""
+        lines = [prefix.format(when).encode() + line + b"\n" for when, line in list(console.lines) if when >= since]
+        return 200, b"".join(lines)
 
     def stop(self):
         for console in self.consoles.values():
             console.guest.stop()
 
-    def _run(self, vmi, pod):
-        api, console, phase = self._api, self.consoles.get(_key(pod)), at(vmi, "status.phase")
-        if console:
-            if phase == "Running" and (ending := console.guest.ending()):
-                console.guest.stop()
-                del self._cards[_key(pod)]
-                api.set_status(pod, {"phase": ending})
-                api.set_status(vmi, {"phase": ending})
-                if ending == "Failed":
-                    warn(api, vmi, "Stopped", "The VirtualMachineInstance crashed.")
+    def attach(self, pod, guest):
+        """Log the guest's serial port as the pod's console."""
+        self.consoles[key_of(pod)] = Console(guest, at(self._scenario, "console.drop_every", 0))
+
+    def end_launcher(self, pod, phase):
+        self._cards.pop(key_of(pod), None)
+        ending = {"exitCode": 0, "reason": "Completed"} if phase == "Succeeded" else {"exitCode": 1, "reason": "Error"}
+        self._api.set_status(
+            pod, {"phase": phase, "containerStatuses": [container_status("compute", {"terminated": ending})]}
+        )
+
+    def simulation(self, pod, devices, boot=1):
+        """Hand the pod the node's first free cards, as a device plugin might, and say how they behave."""
+        node = pod["spec"]["nodeName"]
+        held = {card for where, cards in self._cards.values() if where == node for card in cards}
+        free = (card for card in itertools.count() if card not in held)
+        self._cards[key_of(pod)] = node, list(itertools.islice(free, len(devices)))
+        return scenarios.simulation(self._scenario, devices, *self._cards[key_of(pod)], boot)
+
+    def _sync(self, pod):
+        if going(pod):
+            if self._clock.seconds("going", pod) > at(self._scenario, "termination_seconds", TERMINATION_SECONDS):
+                self._remove_containers(key_of(pod))
+                self._api.delete(pod, now=True)
+        elif not at(pod, "spec.nodeName"):
             return
-        if phase not in ("Scheduling", "Scheduled") or self._is_troubled(vmi, pod):
+        elif at(pod, "metadata.labels", {}).get("kubevirt.io") == "virt-launcher":
+            self._start_launcher(pod)
+        elif "command" in pod["spec"]["containers"][0]:
+            self._run_container(pod)
+
+    def _remove_containers(self, key):
+        if console := self.consoles.pop(key, None):
+            console.guest.stop()
+        self._cards.pop(key, None)
+
+    def _start_launcher(self, pod):
+        if at(pod, "status.phase") != "Pending":
             return
-        name = next(filter(None, (at(volume, "cloudInitNoCloud.secretRef.name") for volume in vmi["spec"]["volumes"])))
-        if not (secret := self._mount(pod, name)):
+        if PROVISIONING in pod["metadata"]["annotations"]:  # its only job was to be scheduled
+            self.end_launcher(pod, "Succeeded")
             return
-        user_data = base64.b64decode(secret["data"]["userdata"]).decode()
-        earlier = self._boots.setdefault(vmi["metadata"]["ownerReferences"][0]["uid"], [])
-        simulation = self._simulation(pod, devices_of(vmi), boot=len(earlier) + 1)
-        simulation.setdefault("asset_tag", at(vmi, "spec.domain.chassis.asset", ""))
-        if earlier and any("dataVolume" in volume for volume in vmi["spec"]["volumes"]):
-            simulation["last_boot"] = str(earlier[-1].root)
-        guest = self._make_guest(next(self._folders), user_data, at(vmi, "spec.domain.firmware.serial"), simulation)
-        earlier.append(guest)
-        self.consoles[_key(pod)] = Console(guest, at(self._scenario, "console.drop_every", 0))
-        api.set_status(pod, {"phase": "Running", "containerStatuses": [container_status("compute", {"running": {}})]})
-        api.set_status(
-            vmi, {"phase": "Running", "nodeName": pod["spec"]["nodeName"], "conditions": [state("Ready", True)]}
+        secrets = filter(None, (at(volume, "secret.secretName") for volume in pod["spec"]["volumes"]))
+        if self._is_troubled(pod) or not all(self._mount(pod, name) for name in secrets):
+            return
+        for container in at(pod, "spec.initContainers", []):
+            program = container.get("command", [""])[0]
+            if program.startswith("/container-disk-binary/") and not container.get("volumeMounts"):
+                message = f'unable to start container process: exec: "{program}": no such file or directory'
+                ending = {"exitCode": 128, "reason": "StartError", "message": message}
+                failed = container_status(container["name"], {"terminated": ending})
+                self._api.set_status(pod, {"phase": "Failed", "initContainerStatuses": [failed]})
+                return
+        running, done = {"running": {}}, {"terminated": {"exitCode": 0, "reason": "Completed"}}
+        self._api.merge_pod_status(
+            pod,
+            phase="Running",
+            conditions=[state("Ready", True)],
+            containerStatuses=[container_status(c["name"], running) for c in pod["spec"]["containers"]],
+            initContainerStatuses=[
+                container_status(c["name"], running if c.get("restartPolicy") else done)
+                for c in at(pod, "spec.initContainers", [])
+            ],
         )
 
     def _run_container(self, pod):
-        api, console, name = self._api, self.consoles.get(_key(pod)), pod["spec"]["containers"][0]["name"]
+        api, console, name = self._api, self.consoles.get(key_of(pod)), pod["spec"]["containers"][0]["name"]
         if at(pod, "status.phase") in ("Succeeded", "Failed"):
             return
         if console:
             self._run_ephemeral(pod, console.guest)
             if (code := console.guest.exit_code()) is not None:
                 console.catch_up()
-                del self._cards[_key(pod)]
+                del self._cards[key_of(pod)]
                 ended = container_status(
                     name, {"terminated": {"exitCode": code, "reason": "Error" if code else "Completed"}}
                 )
                 api.set_status(pod, {"phase": "Failed" if code else "Succeeded", "containerStatuses": [ended]})
             return
         wanted = next(filter(None, (at(volume, "secret.secretName") for volume in pod["spec"]["volumes"])))
-        if not self._is_troubled(None, pod) and (secret := self._mount(pod, wanted)):
-            simulation = self._simulation(pod, gpus_of(pod))
-            self.consoles[_key(pod)] = Console(ProcessContainer(next(self._folders), pod, secret, simulation))
+        if not self._is_troubled(pod) and (secret := self._mount(pod, wanted)):
+            simulation = self.simulation(pod, gpus_of(pod))
+            self.consoles[key_of(pod)] = Console(ProcessContainer(next(self.folders), pod, secret, simulation))
             api.set_status(pod, {"phase": "Running", "containerStatuses": [container_status(name, {"running": {}})]})
 
     def _run_ephemeral(self, pod, main):
@@ -142,39 +168,21 @@ class Kubelet:
 
     def _mount(self, pod, name):
         secret = self._api.get("Secret", name, pod["metadata"]["namespace"])
-        if not secret and self._is_first("unmounted", pod):
+        if not secret and self._clock.is_first("unmounted", pod):
             message = f'MountVolume.SetUp failed for volume "secret" : secret "{name}" not found'
             warn(self._api, pod, "FailedMount", message)
         return secret
 
-    def _simulation(self, pod, devices, boot=1):
-        """Hand the pod the node's first free cards, as a device plugin might."""
-        node = pod["spec"]["nodeName"]
-        held = {card for where, cards in self._cards.values() if where == node for card in cards}
-        free = (card for card in itertools.count() if card not in held)
-        self._cards[_key(pod)] = node, list(itertools.islice(free, len(devices)))
-        return scenarios.simulation(self._scenario, devices, *self._cards[_key(pod)], boot)
-
-    def _is_troubled(self, vmi, pod):
-        """Show the scenario's signals of a failed start, for as long as it says."""
+    def _is_troubled(self, pod):
+        """Show the scenario's signals of a pod that does not start, for as long as it says."""
         trouble = self._scenario.get("start", {})
-        if not trouble.keys() & {"pod", "vmi", "events"}:
+        if "vmi" in trouble or not trouble.keys() & {"pod", "events"}:
             return False
-        if self._is_first("troubled", pod):
+        if self._clock.is_first("troubled", pod):
             for event in trouble.get("events", []):
-                warn(self._api, {"pod": pod, "vmi": vmi}[event["about"]], event["reason"], event["message"])
+                warn(self._api, pod, event["reason"], event["message"])
             self._api.set_status(pod, trouble.get("pod", {}))
-            if vmi:
-                self._api.set_status(vmi, trouble.get("vmi", {}))
-        return self._seconds("troubled", pod) < trouble.get("heals_after", 1e9)
-
-    def _is_first(self, what, pod):
-        first = (what, uid(pod)) not in self._since
-        self._seconds(what, pod)
-        return first
-
-    def _seconds(self, what, pod):
-        return time.monotonic() - self._since.setdefault((what, uid(pod)), time.monotonic())
+        return self._clock.seconds("troubled", pod) < trouble.get("heals_after", 1e9)
 
 
 def container_status(name, container_state, **more):
@@ -188,7 +196,3 @@ def container_status(name, container_state, **more):
         "state": container_state,
         **more,
     }
-
-
-def _key(pod):
-    return pod["metadata"]["namespace"], pod["metadata"]["name"]

@@ -1,106 +1,161 @@
-"""A stand-in for KubeVirt's controllers: a VM gets an instance, and an instance a launcher pod."""
+"""KubeVirt's control plane in the lab: the stand-ins, or the real virt-api and virt-controller."""
 
+import base64
+import contextlib
+import json
+import shutil
+from pathlib import Path
+
+import requests
+import yaml
+
+from . import processes
 from .api import Refused
-from .launcher import devices_of, launcher_pod
-from .objects import at, child_of, going, merged, owned, state, uid, warn
+from .crds import SHARED
+from .launcher import IMAGE
+from .virt_api import VirtApi
+from .virt_controller import VirtController
 
-VM_FINALIZER = "kubevirt.io/virtualMachineControllerFinalize"
-VMI_FINALIZER = "kubevirt.io/foregroundDeleteVirtualMachine"
-PROVISIONING = "kubevirt.io/ephemeral-provisioning"
+MANIFESTS = SHARED / "kubevirt"
+_WEBHOOK = "virtualmachine-validator.kubevirt.io"
+_SUBRESOURCES = "subresources.kubevirt.io"
 
 
-class KubeVirt:
-    def __init__(self, api, scenario):
-        self._api, self._scenario = api, scenario
+class StandInKubeVirt:
+    is_real = False
+    definitions = ()
 
-    def reconcile(self, world):
-        for vm in world["VirtualMachine"]:
-            self._vm(vm, next(iter(owned(world["VirtualMachineInstance"], vm)), None), owned(world["DataVolume"], vm))
-        for vmi in world["VirtualMachineInstance"]:
-            if at(vmi, "metadata.ownerReferences"):
-                self._instance(vmi, owned(world["Pod"], vmi), world["DataVolume"])
+    def __init__(self, plane, endpoint):
+        self._api = plane.api
+        self._endpoint = endpoint
 
-    def _vm(self, vm, vmi, volumes):
-        api, template = self._api, vm["spec"]["template"]
-        if going(vm) or vm["spec"].get("runStrategy") == "Halted":
-            if vmi and not going(vmi):
-                api.delete(vmi)
-            elif not vmi and going(vm):
-                api.patch(vm, {"metadata": {"finalizers": None}})
-            return
-        if not at(vm, "metadata.finalizers"):
-            api.patch(vm, {"metadata": {"finalizers": [VM_FINALIZER]}})
-        if refusal := at(self._scenario, "start.refusal"):
-            self._set(vm, conditions=[state("Failure", True, "FailedCreate", refusal)])
-            return
-        disks = at(vm, "spec.dataVolumeTemplates", [])
-        for disk in disks[len(volumes) :]:
-            api.create(
-                {**child_of(vm, "DataVolume", **disk["metadata"]), "spec": disk["spec"]}, fieldValidation="Strict"
-            )
-        usable = [volume for volume in volumes if at(volume, "status.phase") in ("Succeeded", "WaitForFirstConsumer")]
-        if vmi:
-            words = {"Running": "Running", "Succeeded": "Stopped", "Failed": "Stopped"}
-            self._set(vm, printableStatus=words.get(at(vmi, "status.phase"), "Starting"))
-        elif len(usable) == len(disks):
-            labels = at(template, "metadata.labels", {})
-            instance = child_of(
-                vm, "VirtualMachineInstance", vm["metadata"]["name"], labels=labels, finalizers=[VMI_FINALIZER]
-            )
-            api.create({**instance, "spec": template["spec"], "status": {"phase": "Pending"}}, fieldValidation="Strict")
+    def start(self):
+        for role in yaml.safe_load_all((Path(__file__).parent / "kubevirt-roles.yml").read_text()):
+            self._api.create(role)
+        resources = ["virtualmachines", "virtualmachineinstances"]
+        webhook = VirtApi(self._api).admit
+        self._api.create(self._endpoint.register(_WEBHOOK, webhook, "kubevirt.io", resources, ["CREATE", "UPDATE"]))
 
-    def _instance(self, vmi, pods, volumes):
-        if going(vmi):
-            for pod in pods:
-                self._api.delete(pod)
-            if not pods:
-                self._api.patch(vmi, {"metadata": {"finalizers": None}})
-        elif at(vmi, "status.phase") == "Pending":
-            self._create_pod(vmi, pods, volumes)
-        elif at(vmi, "status.phase") == "Scheduling" and pods:
-            refusals = [
-                c
-                for c in at(pods[0], "status.conditions", [])
-                if c["type"] == "PodScheduled" and c["status"] == "False"
-            ]
-            if refusals:
-                self._set(
-                    vmi, conditions=[state("PodScheduled", False, c["reason"], c.get("message", "")) for c in refusals]
-                )
+    def controllers(self, api, scenario):
+        return [VirtController(api, scenario)]
 
-    def _create_pod(self, vmi, pods, volumes):
+    @contextlib.contextmanager
+    def virt_api_down(self):
+        webhook = self._endpoint.webhooks.pop(_WEBHOOK)
+        try:
+            yield
+        finally:
+            self._endpoint.webhooks[_WEBHOOK] = webhook
+
+    def stop_vm(self, vm):
+        self._api.patch(vm, {"spec": {"runStrategy": "Halted"}})
+
+
+class RealKubeVirt:
+    """Does virt-operator's work: it installs the manifests, and runs the two programs under their own accounts."""
+
+    is_real = True
+
+    def __init__(self, plane, programs):
+        self._plane = plane
+        self._api = plane.api
+        self._programs = Path(programs).absolute()
+        needed = [self._programs / "virt-api", self._programs / "virt-controller", MANIFESTS / "crds.json"]
+        if missing := [str(path) for path in needed if not path.is_file()]:
+            raise RuntimeError(f"Real KubeVirt needs {' and '.join(missing)}; see docs/contributing.md")
+        self.definitions = _manifests("crds.json")
+        self._ports = dict(zip(("virt-api", "virt-controller"), processes.free_ports(2), strict=True))
+        # Each program watches the whole folder of its certificate.
+        folder = plane.folder / "kubevirt-certificates"
+        folder.mkdir()
+        self._certificate = shutil.copy(plane.certificate, folder / "tls.crt")
+        self._key = shutil.copy(plane.key, folder / "tls.key")
+
+    def start(self):
         api = self._api
-        wanted = [at(volume, "dataVolume.name") for volume in vmi["spec"]["volumes"]]
-        unfilled = [v for v in volumes if v["metadata"]["name"] in wanted and at(v, "status.phase") != "Succeeded"]
-        if at(vmi, "status.conditions"):
-            return  # refused once already
-        if forbidden := self._forbidden(vmi):
-            reason = f"GPU {forbidden} is not permitted in permittedHostDevices configuration"
-            message = f"failed to render launch manifest: {reason}"
-            self._set(vmi, conditions=[state("Synchronized", False, "FailedCreate", message)])  # and no Event
-        elif claim := at(self._scenario, "start.missing_pvc"):
-            warn(api, vmi, "FailedPvcNotFound", f"PVC {claim} does not exist, waiting for it to appear")
-            self._set(vmi, conditions=[state("PodScheduled", False, "Unschedulable", f"PVC {claim} does not exist")])
-        elif unfilled:
-            if not pods:  # a temporary pod picks the node that the storage is waiting for
-                notes = {PROVISIONING: "true", "lab/disk": uid(unfilled[0])}
-                api.create(merged(launcher_pod(vmi), {"metadata": {"annotations": notes}}))
-        elif pods:
-            api.delete(pods[0], now=True)
-        else:
-            try:
-                api.create(launcher_pod(vmi, console=at(self._scenario, "start.console", True)))
-                self._set(vmi, phase="Scheduling")
-            except Refused as refusal:
-                message = f"failed to create virtual machine pod: {refusal}"
-                self._set(vmi, conditions=[state("Synchronized", False, "FailedCreate", message)])
-                warn(api, vmi, "FailedCreate", f"Error creating pod: {refusal}")
+        for item in _manifests("rbac.json"):
+            api.create(item)
+        config = {"kind": "CDIConfig", "metadata": {"name": "config"}, "spec": {}}
+        api.create_with_status({**config, "status": {"filesystemOverhead": {"global": "0.06"}}})
+        self._run(
+            "virt-controller",
+            f"--prom-cert-file={self._certificate}",
+            f"--prom-key-file={self._key}",
+            f"--launcher-image={IMAGE}",
+            # On a busy machine, or while a test restarts the API server, it would lose its lease and exit.
+            "--leader-elect-lease-duration=600s",
+            "--leader-elect-renew-deadline=500s",
+            "--leader-elect-retry-period=20s",
+        )
+        self._start_virt_api()
+        self._register_virt_api()
+        processes.eventually(lambda: self._ask("virt-controller", "/leader"), 300, "virt-controller's lead")
+        processes.eventually(self._serves_subresources, 120, "virt-api's subresources")
 
-    def _forbidden(self, vmi):
-        lists = at(self._api.list("KubeVirt")[0], "spec.configuration.permittedHostDevices")
-        permitted = [entry["resourceName"] for entries in (lists or {}).values() for entry in entries]
-        return next((name for name in devices_of(vmi) if lists is not None and name not in permitted), None)
+    def controllers(self, _api, _scenario):
+        """There is none to play. Return when the real ones have read the scenario's KubeVirt resource."""
+        for kubevirt in self._api.list("KubeVirt"):
+            version = int(kubevirt["metadata"]["resourceVersion"])
+            processes.eventually(lambda v=version: self._have_read(v), 120, "KubeVirt's new configuration")
+        return []
 
-    def _set(self, item, **status):
-        if any(at(item, f"status.{key}") != value for key, value in status.items()):
-            self._api.set_status(item, status)
+    @contextlib.contextmanager
+    def virt_api_down(self):
+        processes.stop(self._plane.processes.pop("virt-api"))
+        try:
+            yield
+        finally:
+            self._start_virt_api()
+
+    def stop_vm(self, vm):
+        """Do what virtctl stop does."""
+        namespace, name = vm["metadata"]["namespace"], vm["metadata"]["name"]
+        processes.eventually(self._serves_subresources, 120, "virt-api's subresources")
+        self._api.request("PUT", f"/apis/{_SUBRESOURCES}/v1/namespaces/{namespace}/virtualmachines/{name}/stop", {})
+
+    def _start_virt_api(self):
+        files = [f"--{side}-cert-file={self._certificate}" for side in ("tls", "handler")]
+        files += [f"--{side}-key-file={self._key}" for side in ("tls", "handler")]
+        self._run("virt-api", *files)
+        processes.eventually(lambda: self._ask("virt-api", "/healthz"), 300, "a healthy virt-api")
+
+    def _run(self, program, *flags):
+        kubeconfig = self._plane.kubeconfig(program, "kubevirt")
+        address = ["--listen=127.0.0.1", f"--port={self._ports[program]}"]
+        path = self._programs / program
+        self._plane.start(path, f"--kubeconfig={kubeconfig}", *address, *flags, TMPDIR=str(self._plane.folder))
+
+    def _register_virt_api(self):
+        port, bundle = self._ports["virt-api"], base64.b64encode(self._plane.certificate.read_bytes()).decode()
+        for configuration in _manifests("webhooks.json"):
+            for webhook in configuration["webhooks"]:
+                url = f"https://127.0.0.1:{port}{webhook['clientConfig']['service']['path']}"
+                webhook["clientConfig"] = {"url": url, "caBundle": bundle}
+            self._api.create(configuration)
+        service = {"name": "virt-api", "namespace": "kubevirt"}
+        on_loopback = {"type": "ExternalName", "externalName": "localhost"}
+        self._api.create({"kind": "Service", "metadata": service, "spec": on_loopback})
+        spec = {"group": _SUBRESOURCES, "version": "v1", "groupPriorityMinimum": 1000, "versionPriority": 15}
+        spec |= {"service": {**service, "port": port}, "insecureSkipTLSVerify": True}
+        self._api.create({"kind": "APIService", "metadata": {"name": f"v1.{_SUBRESOURCES}"}, "spec": spec})
+
+    def _serves_subresources(self):
+        with contextlib.suppress(Refused):
+            return self._api.request("GET", f"/apis/{_SUBRESOURCES}/v1/version")
+
+    def _have_read(self, version):
+        answers = [self._ask(program, "/healthz") or {} for program in self._ports]
+        return all(int(answer.get("config-resource-version") or 0) >= version for answer in answers)
+
+    def _ask(self, program, path):
+        self._plane.check_alive()
+        with contextlib.suppress(requests.RequestException), requests.Session() as session:
+            session.trust_env = False
+            url = f"https://127.0.0.1:{self._ports[program]}{path}"
+            response = session.get(url, verify=str(self._plane.certificate), timeout=10)
+            return response.ok and response.json()
+
+
+def _manifests(name):
+    data = json.loads((MANIFESTS / name).read_text())
+    return data["items"] if isinstance(data, dict) else data

@@ -5,6 +5,8 @@ import os
 import shutil
 import tempfile
 import threading
+import time
+import traceback
 from pathlib import Path
 
 import requests
@@ -12,49 +14,60 @@ import yaml
 
 from . import crds, processes
 from . import scenario as scenarios
-from .api import Refused
+from .api import despite_races
 from .cdi import Importer
 from .control_plane import ControlPlane
 from .endpoint import Endpoint
 from .guest import ProcessGuest
 from .kubelet import Kubelet
-from .kubevirt import KubeVirt
+from .kubevirt import RealKubeVirt, StandInKubeVirt
 from .operators import Operators
+from .virt_handler import VirtHandler
 from .watching import WatchingApi
 
 TICK = 0.1
-_WATCHED = ("VirtualMachine", "VirtualMachineInstance", "DataVolume", "Pod")
+_WATCHED = ("VirtualMachine", "VirtualMachineInstance", "DataVolume", "PersistentVolumeClaim", "Pod")
 # Anything through which a client could find another cluster.
 OTHER_CLUSTERS = ("K8S_AUTH_", "KUBERNETES_", "KUBECONFIG")
 
 
 class Lab:
-    def __init__(self, make_guest=ProcessGuest):
+    def __init__(self, make_guest=ProcessGuest, kubevirt_programs=None):
+        """With `kubevirt_programs`, the real virt-api and virt-controller in that folder replace their stand-ins."""
         self.folder = Path(tempfile.mkdtemp(prefix="gpuproof-lab-"))
         self.plane = ControlPlane(self.folder)
         self.api = self.plane.api
-        self._view = WatchingApi(self.plane.url, self.plane.tokens["admin"], self.plane.certificate)
+        self._view = WatchingApi(
+            self.plane.url, self.plane.tokens["stand-ins"], self.plane.certificate
+        )
         self._view.versions = self.api.versions
         self.scenario = {}
         self.kubelet = None
+        self.virt_handler = None
+        self.crash = None  # the traceback of a stand-in that has crashed
+        self.on_crash = lambda: None  # called from the lab's thread, again and again until `crash` is cleared
         self._make_guest = make_guest
         self._guest_folders = (self.folder / f"guest-{number}" for number in itertools.count())
         self._stand_ins, self._created = [], []
         self._lock, self._closing = threading.RLock(), threading.Event()
         self._thread = threading.Thread(target=self._keep_reconciling, daemon=True)
-        self._endpoint = Endpoint(self.plane.certificate, self.plane.key, lambda *ask: self.kubelet.read_log(*ask))
+        self._endpoint = Endpoint(
+            self.plane.certificate, self.plane.key, lambda *ask: self.kubelet.read_log(*ask), self._record_crash
+        )
+        if kubevirt_programs:
+            self.kubevirt = RealKubeVirt(self.plane, kubevirt_programs)
+        else:
+            self.kubevirt = StandInKubeVirt(self.plane, self._endpoint)
 
     def __enter__(self):
         try:
             self.plane.start_server()
-            crds.install(self.api)
+            crds.install(self.api, self.kubevirt.definitions)
             self.plane.start_controllers()
-            for item in (
-                *yaml.safe_load_all((Path(__file__).parent / "platform.yml").read_text()),
-                self._endpoint.webhook(),
-            ):
+            for item in yaml.safe_load_all((Path(__file__).parent / "platform.yml").read_text()):
                 self.api.create(item)
-            processes.eventually(lambda: "kubevirt.io" in str(self.api.get("ClusterRole", "edit")), 60, "the edit role")
+            self.kubevirt.start()
+            processes.eventually(lambda: "virtualmachines" in str(self.api.get("ClusterRole", "edit")), 60, "the roles")
             self._view.watch_until(self._closing)
             self._thread.start()
         except BaseException:
@@ -77,15 +90,27 @@ class Lab:
             crds.serve_hyperconverged(self.api, (scenario.get("hyperconverged") or {}).get("version"))
             for item in scenarios.objects(scenario, self._endpoint.server_port):
                 self.add(item)
-            self.kubelet = Kubelet(self._view, scenario, self._make_guest, self._guest_folders)
-            operators = Operators(self._view, scenario, self.kubelet.logs)
-            self._stand_ins = [operators, KubeVirt(self._view, scenario), Importer(self._view, scenario), self.kubelet]
+            self.kubelet = Kubelet(self._view, scenario, self._guest_folders)
+            self.virt_handler = VirtHandler(self._view, scenario, self.kubelet, self._make_guest)
+            self._stand_ins = [
+                Operators(self._view, scenario, self.kubelet.logs),
+                *self.kubevirt.controllers(self._view, scenario),
+                Importer(self._view, scenario, self.kubelet.logs),
+                self.virt_handler,
+                self.kubelet,
+            ]
             self.reconcile()
 
     def add(self, item):
         """Create an object that goes when the next scenario begins."""
         self._created.append(self.api.create_with_status(item))
         return self._created[-1]
+
+    def add_webhook(self, webhook, group, resource):
+        """Have the function admit new objects of that resource, until the next scenario begins."""
+        name = f"{webhook.__name__.replace('_', '-')}.lab.invalid"
+        self.add(self._endpoint.register(name, webhook, group, [resource], ["CREATE"]))
+        time.sleep(1)  # the API server does not say when it has read the configuration
 
     def pause(self):
         """Stop the stand-ins and the guests until the next scenario."""
@@ -103,9 +128,9 @@ class Lab:
     def _look(self):
         with self._lock:
             if self._stand_ins and not self._closing.is_set():
-                world = {kind: self._view.list(kind) for kind in _WATCHED}
                 for stand_in in self._stand_ins:
-                    stand_in.reconcile(world)
+                    with despite_races():
+                        stand_in.reconcile({kind: self._view.list(kind) for kind in _WATCHED})
 
     @property
     def consoles(self):
@@ -119,16 +144,31 @@ class Lab:
 
     def _empty(self):
         self.pause()
-        for item in (*(item for kind in _WATCHED for item in self.api.list(kind)), *self._created):
+        processes.eventually(self._delete_workloads, 60, "an empty cluster")
+        for item in (*self.api.list("PersistentVolume"), *self._created):
             self.api.delete(item, now=True)
         self._created = []
+
+    def _delete_workloads(self):
+        """Return whether there were none. A real controller may be creating one at this moment."""
+        items = [item for kind in _WATCHED for item in self.api.list(kind)]
+        for item in items:
+            with despite_races():
+                self.api.delete(item, now=True)
+        return not items
 
     def _keep_reconciling(self):
         while not self._closing.wait(TICK):
             try:
-                self._look()
-            except Refused as refusal:
-                if refusal.status not in (404, 409):  # otherwise it raced with a deletion, as controllers do
-                    print(f"lab: {refusal}", flush=True)
+                with despite_races():
+                    self._look()
             except requests.RequestException:
                 pass  # a test has stopped the API server
+            except Exception as error:
+                self._record_crash(error)
+                self.pause()
+            if self.crash:
+                self.on_crash()
+
+    def _record_crash(self, error):
+        self.crash = self.crash or "".join(traceback.format_exception(error))

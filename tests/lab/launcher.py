@@ -1,14 +1,28 @@
-"""The launcher pod that KubeVirt would make for an instance."""
+"""The launcher pod that virt-controller renders for an instance.
+
+It follows pkg/virt-controller/services of KubeVirt 1.9, and a test holds it against the real program's pods.
+"""
 
 import math
-import secrets
 from collections import Counter
+from decimal import Decimal
 
 from kubernetes.utils import parse_quantity
 
 from .objects import at, child_of, uid
 
 MI = 2**20
+IMAGE = "quay.io/kubevirt/virt-launcher:v1.9.0"
+UNPAUSED = "kubevirt.io/virtual-machine-unpaused"
+PROVISIONING = "kubevirt.io/ephemeral-provisioning"
+_PROCESSES_MI = {"monitor": 25, "launcher": 100, "virtlogd": 25, "virtqemud": 40, "qemu": 30, "I/O thread": 8}
+_USER = {"runAsUser": 107, "runAsNonRoot": True}
+_CONFINED = {**_USER, "allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
+# Requests and limits of the helper containers, by their names in supportContainerResources.
+_HELPERS = {
+    "guest-console-log": ({"cpu": "5m", "memory": "35M"}, {"cpu": "15m", "memory": "60M"}),
+    "container-disk": ({"cpu": "1m", "memory": "1M", "ephemeral-storage": "50M"}, {"cpu": "10m", "memory": "40M"}),
+}
 
 
 def devices_of(vmi):
@@ -17,34 +31,140 @@ def devices_of(vmi):
     ]
 
 
-def launcher_pod(vmi, console=True):
+def launcher_pod(vmi, kubevirt, quotas=(), namespace=None):
+    """`kubevirt` is the KubeVirt resource, and `quotas` are those of the instance's namespace."""
     spec, name = vmi["spec"], vmi["metadata"]["name"]
-    cores = at(spec, "domain.cpu.cores", 1)
-    memory = int(parse_quantity(at(spec, "domain.resources.requests.memory")))
-    overhead = (228 + 8 * cores + 32 + 1024) * MI + math.ceil(memory / 512)
-    extended = Counter([*devices_of(vmi), *(f"devices.kubevirt.io/{device}" for device in ("kvm", "tun", "vhost-net"))])
-    if page_size := at(spec, "domain.memory.hugepages.pageSize"):
-        extended[f"hugepages-{page_size}"], memory = memory, 0
-    limits = {key: str(value) for key, value in extended.items()}
-    requests = {"cpu": f"{100 * cores}m", "memory": str(memory + overhead), **limits}
-    sidecar = {
-        "name": "guest-console-log",
-        "image": "virt-launcher",
-        "restartPolicy": "Always",
-        "resources": {"requests": {"cpu": "5m", "memory": "35M"}, "limits": {"cpu": "15m", "memory": "60M"}},
+    config = at(kubevirt, "spec.configuration", {})
+    minor = int(at(kubevirt, "status.observedKubeVirtVersion").split(".")[1])
+    compute = {
+        "name": "compute",
+        "image": IMAGE,
+        "command": ["/usr/bin/virt-launcher-monitor"],
+        "resources": _compute_resources(spec["domain"], config, quotas, namespace),
+        "securityContext": {**_CONFINED, "capabilities": {"add": ["NET_BIND_SERVICE"], "drop": ["ALL"]}},
     }
+    pod = {
+        "containers": [compute],
+        "initContainers": [],
+        "volumes": [],
+        "nodeSelector": _node_selector(spec, config, minor),
+        "affinity": spec.get("affinity"),
+        "tolerations": spec.get("tolerations"),
+        "priorityClassName": spec.get("priorityClassName"),
+        "securityContext": {**_USER, "runAsGroup": 107, "fsGroup": 107},
+        "restartPolicy": "Never",
+        "readinessGates": [{"conditionType": UNPAUSED}],
+    }
+    if at(config, "seccompConfiguration.virtualMachineInstanceProfile.customProfile.runtimeDefaultProfile"):
+        pod["securityContext"]["seccompProfile"] = {"type": "RuntimeDefault"}
+    if at(spec, "domain.devices.logSerialConsole"):
+        log = _helper("guest-console-log", "guest-console-log", IMAGE, spec["domain"], config)
+        if minor >= 6:
+            pod["initContainers"].append({**log, "restartPolicy": "Always"})
+        else:
+            pod["containers"].append(log)
+    for volume in spec["volumes"]:
+        _add_volume(pod, volume, spec["domain"], config, minor)
     labels = {**at(vmi, "metadata.labels", {}), "kubevirt.io": "virt-launcher", "kubevirt.io/created-by": uid(vmi)}
-    pod_name = f"virt-launcher-{name}-{secrets.token_hex(3)}"
+    identity = {"generateName": f"virt-launcher-{name}-", "labels": labels, "annotations": {"kubevirt.io/domain": name}}
+    return {**child_of(vmi, "Pod", None, **identity), "spec": pod}
+
+
+def _node_selector(spec, config, minor):
+    selector = {"kubevirt.io/schedulable": "true", "kubernetes.io/arch": spec["architecture"]}
+    selector |= at(config, "developerConfiguration.nodeSelectors", {}) | spec.get("nodeSelector", {})
+    if minor >= 6:
+        selector[f"machine-type.node.kubevirt.io/{at(spec, 'domain.machine.type')}"] = "true"
+    if at(spec, "domain.cpu.dedicatedCpuPlacement"):
+        selector["kubevirt.io/cpumanager" if minor >= 8 else "cpumanager"] = "true"
+    return selector
+
+
+def _add_volume(pod, volume, domain, config, minor):
+    name = volume["name"]
+    if claim := at(volume, "dataVolume.name") or at(volume, "persistentVolumeClaim.claimName"):
+        pod["volumes"].append({"name": name, "persistentVolumeClaim": {"claimName": claim}})
+    elif secret := at(volume, "cloudInitNoCloud.secretRef.name"):
+        pod["volumes"].append({"name": f"{name}-udata", "secret": {"secretName": secret}})
+    elif secret := at(volume, "secret.secretName"):
+        pod["volumes"].append({"name": name, "secret": {"secretName": secret}})
+    elif image := at(volume, "containerDisk.image"):
+        disk = _helper(f"volume{name}", "container-disk", image, domain, config)
+        gates = config.get("developerConfiguration", {})
+        on_by_default = minor >= 9 and "ImageVolume" not in gates.get("disabledFeatureGates", [])
+        if on_by_default or "ImageVolume" in gates.get("featureGates", []):
+            pod["volumes"].append({"name": name, "image": {"reference": image}})
+            pod["volumes"].append({"name": "launcher-volume", "image": {"reference": IMAGE}})
+            disk["command"] = ["/container-disk-binary/usr/bin/container-disk"]
+            disk["volumeMounts"] = [{"name": "launcher-volume", "mountPath": "/container-disk-binary"}]
+            pod["initContainers"].append(disk)
+        else:
+            limits = {"cpu": "10m" if _is_guaranteed(domain) else "100m", "memory": "40M"}
+            requests = limits if _is_guaranteed(domain) else {"cpu": "10m", "memory": "1M"}
+            copier = {**disk, "name": "container-disk-binary", "resources": {"requests": requests, "limits": limits}}
+            pod["initContainers"] += [copier, {**disk, "name": f"volume{name}-init"}]
+            pod["containers"].append(disk)
+
+
+def _helper(name, kind, image, domain, config):
+    requests, limits = _HELPERS[kind]
+    for entry in config.get("supportContainerResources", []):
+        if entry["type"] == kind:
+            requests = requests | at(entry, "resources.requests", {})
+            limits = limits | at(entry, "resources.limits", {})
+    if _is_guaranteed(domain):
+        requests = requests | limits
+    resources = {"requests": requests, "limits": limits}
+    return {"name": name, "image": image, "resources": resources, "securityContext": _CONFINED}
+
+
+def _own(domain, key):
+    return {name: parse_quantity(value) for name, value in at(domain, f"resources.{key}", {}).items()}
+
+
+def _is_guaranteed(domain):
+    requests, limits = _own(domain, "requests"), _own(domain, "limits")
+    equal = all(name in limits and requests.get(name) == limits[name] for name in ("cpu", "memory"))
+    return equal or at(domain, "cpu.dedicatedCpuPlacement", False)
+
+
+def _compute_resources(domain, config, quotas, namespace):
+    requests, limits = _own(domain, "requests"), _own(domain, "limits")
+    limited = {key for quota in quotas for key in at(quota, "spec.hard", {})}
+    vcpus = math.prod(at(domain, f"cpu.{part}", 1) for part in ("cores", "sockets", "threads"))
+    overhead = _overhead(domain, config, requests["memory"], vcpus)
+
+    requests["ephemeral-storage"] = requests.get("ephemeral-storage", 0) + 50_000_000
+    if at(domain, "cpu.dedicatedCpuPlacement"):
+        requests["cpu"] = limits["cpu"] = vcpus + at(domain, "cpu.isolateEmulatorThread", False)
+        limits["memory"] = requests["memory"]
+    else:
+        requests.setdefault("cpu", Decimal(vcpus) / at(config, "developerConfiguration.cpuAllocationRatio", 10))
+        if "limits.cpu" in limited:
+            limits.setdefault("cpu", vcpus)
+
+    in_huge_pages = 0
+    if page_size := at(domain, "memory.hugepages.pageSize"):
+        in_huge_pages = min(requests["memory"], parse_quantity(domain["memory"]["guest"]))
+        requests[f"hugepages-{page_size}"] = limits[f"hugepages-{page_size}"] = in_huge_pages
+    requests["memory"] += overhead - in_huge_pages
+    if "memory" in limits:
+        limits["memory"] += overhead - in_huge_pages
+    elif "limits.memory" in limited:
+        ratio = at(namespace, "metadata.labels", {}).get("alpha.kubevirt.io/auto-memory-limits-ratio", 2)
+        limits["memory"] = int(float(requests["memory"]) * float(ratio))
+
+    own_devices = ["tun"] if at(config, "developerConfiguration.useEmulation") else ["tun", "vhost-net", "kvm"]
+    devices = Counter(devices_of({"spec": {"domain": domain}}) + [f"devices.kubevirt.io/{d}" for d in own_devices])
     return {
-        **child_of(vmi, "Pod", pod_name, labels=labels, annotations={"kubevirt.io/domain": name}),
-        "spec": {
-            "containers": [
-                {"name": "compute", "image": "virt-launcher", "resources": {"requests": requests, "limits": limits}}
-            ],
-            "initContainers": [sidecar] * (console and at(spec, "domain.devices.logSerialConsole", False)),
-            "nodeSelector": {"kubevirt.io/schedulable": "true", **spec.get("nodeSelector", {})},
-            "affinity": spec.get("affinity", {}),
-            "tolerations": spec.get("tolerations", []),
-            "restartPolicy": "Never",
-        },
+        "requests": {name: str(value) for name, value in (requests | devices).items()},
+        "limits": {name: str(value) for name, value in (limits | devices).items()},
     }
+
+
+def _overhead(domain, config, memory, vcpus):
+    page_tables = math.ceil(memory / 1000) * 1000 // 512
+    graphics, vfio = 32, 1024
+    pinning = 100 if _is_guaranteed(domain) else 0
+    total = page_tables + (sum(_PROCESSES_MI.values()) + 8 * vcpus + graphics + vfio + pinning) * MI
+    return int(total * float(config.get("additionalGuestMemoryOverheadRatio", 1)))

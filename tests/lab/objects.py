@@ -1,6 +1,7 @@
 """Small helpers for Kubernetes objects."""
 
 import datetime
+import time
 
 
 def now():
@@ -23,12 +24,32 @@ def uid(item):
     return item["metadata"]["uid"]
 
 
+def key_of(item):
+    return item["metadata"]["namespace"], item["metadata"]["name"]
+
+
+class Stopwatches:
+    """Times how long each object has been in a state. A stopwatch starts when it is first read."""
+
+    def __init__(self):
+        self._started = {}
+
+    def seconds(self, what, item):
+        return time.monotonic() - self._started.setdefault((what, uid(item)), time.monotonic())
+
+    def is_first(self, what, item):
+        first = (what, uid(item)) not in self._started
+        self.seconds(what, item)
+        return first
+
+
 def child_of(owner, kind, name, **metadata):
     reference = {
         "apiVersion": owner["apiVersion"],
         "kind": owner["kind"],
         "name": owner["metadata"]["name"],
         "uid": uid(owner),
+        "controller": True,
     }
     metadata = {"name": name, "namespace": owner["metadata"]["namespace"], "ownerReferences": [reference], **metadata}
     return {"kind": kind, "metadata": metadata}
@@ -44,6 +65,19 @@ def going(item):
 
 def state(kind, status, reason="", message=""):
     return {"type": kind, "status": str(status), "reason": reason, "message": message}
+
+
+def condition(item, kind):
+    return next((found for found in at(item, "status.conditions", []) if found["type"] == kind), {})
+
+
+def with_conditions(item, **changes):
+    """The item's conditions, with those of these types replaced. None removes one."""
+    present = {found["type"]: found for found in at(item, "status.conditions", [])}
+    for kind, new in changes.items():
+        if not (new and new.items() <= present.get(kind, {}).items()):
+            present[kind] = new
+    return list(filter(None, present.values()))
 
 
 def warn(api, item, reason, message):

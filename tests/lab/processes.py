@@ -8,8 +8,10 @@ import socket
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 _PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
 _prctl = ctypes.CDLL(None).prctl
 # The signal comes when the parent *thread* ends, so one long-lived thread starts them all.
 _starter = ThreadPoolExecutor(1)
@@ -36,6 +38,42 @@ def stop(process):
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
     process.wait()
+
+
+def descendants(pid):
+    """The ids of a process's children, their children and so on."""
+    found = []
+    with contextlib.suppress(OSError):  # it has just ended
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            with contextlib.suppress(OSError):
+                found += map(int, (task / "children").read_text().split())
+    return found + [grandchild for child in found for grandchild in descendants(child)]
+
+
+def signal_family(process, number):
+    """Signal a process and all that it has started, as if they shared a machine or a cgroup."""
+    if process.poll() is None:
+        os.kill(process.pid, signal.SIGSTOP)  # so that it starts no more
+        for pid in (*descendants(process.pid), process.pid):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
+
+
+def stop_family(process):
+    signal_family(process, signal.SIGKILL)
+    process.wait()
+
+
+def adopt_orphans():
+    """Make this process, and not init, the parent of descendants whose own parent has ended."""
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def is_alive(pid):
+    try:
+        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return False
 
 
 def free_ports(count):

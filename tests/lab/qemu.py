@@ -1,6 +1,7 @@
 """A real guest: Debian with systemd, journald and cloud-init, under QEMU's software emulation, with no network.
 
-Only the GPU tools are simulated. They arrive on a second disk, so that the image seldom has to be rebuilt.
+The firmware is OVMF, and the disk boots only by EFI. Only the GPU tools are simulated.
+They arrive on a second disk, so that the image seldom has to be rebuilt.
 """
 
 import hashlib
@@ -16,22 +17,30 @@ from . import processes
 from .binaries import CACHE
 from .guest import install_tools
 
-_PACKAGES = "systemd,systemd-sysv,udev,dbus,cloud-init,python3,linux-image-cloud-amd64"
+_PACKAGES = "systemd,systemd-sysv,udev,dbus,cloud-init,python3,linux-image-cloud-amd64,systemd-boot-efi"
+_OVMF = "/usr/share/OVMF/OVMF_{}_4M.fd"
+FIRMWARE = (
+    *("-machine", "q35", "-drive", f"file={_OVMF.format('CODE')},format=raw,if=pflash,readonly=on"),
+    *("-drive", f"file={_OVMF.format('VARS')},format=raw,if=pflash,snapshot=on"),
+)
+_BOOT_MIB = 128
+ROOT_OFFSET = (1 + _BOOT_MIB) * 2**20
+# Emulation is slow, so the guest is spared what it can do without.
+_KERNEL_ARGUMENTS = "root=/dev/vda2 rw console=ttyS0 mitigations=off modprobe.blacklist=kvm_amd,kvm_intel"
 _FILES = {
     # Without this, cloud-init would look for cloud metadata services.
     "etc/cloud/cloud.cfg.d/90-lab.cfg": "datasource_list: [NoCloud, None]\nnetwork: {config: disabled}\n",
     "etc/fstab": (
-        "/dev/vda / ext4 defaults 0 0\n"
+        "/dev/vda2 / ext4 defaults 0 0\n"
         "/dev/vdc /opt/gpu-burn iso9660 ro,nofail,x-systemd.device-timeout=60,x-systemd.before=local-fs.target 0 0\n"
     ),
+    "boot/efi/loader/entries/debian.conf": f"linux /vmlinuz\ninitrd /initrd\noptions {_KERNEL_ARGUMENTS}\n",
     # The guest's own journal leaves by the second serial port, for the tests to read.
     "etc/systemd/system/multi-user.target.wants/lab-journal.service": "->../lab-journal.service",
     "etc/systemd/system/lab-journal.service": (
         "[Service]\nExecStart=journalctl --follow --lines=all --identifier=gpuproof\nStandardOutput=append:/dev/ttyS1\n"
     ),
 }
-# Emulation is slow, so the guest is spared what it can do without.
-KERNEL_ARGUMENTS = "root=/dev/vda rw console=ttyS0 mitigations=off modprobe.blacklist=kvm_amd,kvm_intel"
 _ENVIRONMENT = {**os.environ, "PATH": f"{os.environ['PATH']}:/usr/sbin:/sbin"}
 
 
@@ -45,9 +54,10 @@ def image_folder():
 
 
 def _build(folder):
-    for program in ("mmdebstrap", "fakeroot", "mkfs.ext4", "qemu-system-x86_64"):
+    packages = "qemu-system-x86 ovmf mmdebstrap fakeroot e2fsprogs fdisk mtools"
+    for program in ("mmdebstrap", "fakeroot", "mkfs.ext4", "sfdisk", "mformat", "qemu-system-x86_64"):
         if not shutil.which(program, path=_ENVIRONMENT["PATH"]):
-            raise RuntimeError(f"{program} is missing: apt-get install qemu-system-x86 mmdebstrap fakeroot e2fsprogs")
+            raise RuntimeError(f"{program} is missing: apt-get install {packages}")
     shutil.rmtree(folder, ignore_errors=True)
     for name, content in _FILES.items():
         path = folder / "extra" / name
@@ -64,10 +74,17 @@ def _build(folder):
         "mkdir -p root/opt/gpu-burn",
         "tar -xf root.tar -C root",
         "cp -r extra/. root",
-        "cp root/boot/vmlinuz-* vmlinuz",
-        "cp root/boot/initrd.img-* initrd",
-        "mkfs.ext4 -q -d root disk.raw 2G",
-        "rm -rf root root.tar",
+        "mv root/boot/efi esp",
+        "mkdir -p esp/EFI/BOOT",
+        "cp root/usr/lib/systemd/boot/efi/systemd-bootx64.efi esp/EFI/BOOT/BOOTX64.EFI",
+        "cp root/boot/vmlinuz-* esp/vmlinuz",
+        "cp root/boot/initrd.img-* esp/initrd",
+        "truncate -s 2G disk.raw",
+        f"printf '1MiB,{_BOOT_MIB}MiB,U\\n,,L\\n' | sfdisk --quiet --label gpt disk.raw",
+        f"mformat -i disk.raw@@1M -T {_BOOT_MIB * 2048} -F",
+        "mcopy -i disk.raw@@1M -s esp/* ::",
+        f"mkfs.ext4 -q -F -E offset={ROOT_OFFSET},nodiscard -d root disk.raw 1800M",
+        "rm -rf root root.tar esp",
     ]
     subprocess.run(["fakeroot", "sh", "-c", " && ".join(steps)], **options)
     (folder / "complete").touch()
@@ -75,7 +92,7 @@ def _build(folder):
 
 class QemuGuest:
     def __init__(self, root, user_data, serial, simulation):
-        image = image_folder()
+        self.root = root
         self.serial_port, self.journal = root / "ttyS0", root / "ttyS1"
         tools = {**simulation, "tools": ["gpu-burn", "nvidia-smi"]}
         install_tools(root / "tools", "/usr/bin/python3", tools, "/var/tmp", "/dev/kmsg")
@@ -83,12 +100,13 @@ class QemuGuest:
         seed = {"user-data": user_data.encode(), "meta-data": b"instance-id: lab\nlocal-hostname: gpu-compute\n"}
         _write_iso(root / "seed.iso", "cidata", seed)
         self.serial_port.touch()
+        disk = simulation.get("disk") or image_folder() / "disk.raw"
         command = [
             *("qemu-system-x86_64", "-accel", "tcg", "-nic", "none", "-nodefaults", "-display", "none"),
             *("-m", "1024", "-smp", "2", "-device", "virtio-rng-pci", "-smbios", f"type=1,serial={serial}"),
             *("-smbios", f"type=3,asset={simulation.get('asset_tag') or 'none'}"),
-            *("-kernel", image / "vmlinuz", "-initrd", image / "initrd", "-append", KERNEL_ARGUMENTS),
-            *("-drive", f"file={image}/disk.raw,format=raw,if=virtio,snapshot=on"),
+            *(FIRMWARE if simulation["efi"] else ()),
+            *("-drive", f"file={disk},format=raw,if=virtio,snapshot=on"),
             *("-drive", f"file={root}/seed.iso,format=raw,if=virtio,readonly=on"),
             *("-drive", f"file={root}/tools.iso,format=raw,if=virtio,readonly=on"),
             *("-serial", f"file:{self.serial_port}", "-serial", f"file:{self.journal}"),

@@ -61,11 +61,11 @@ def objects(scenario, kubelet_port):
         yield {"kind": "ClusterPolicy", "metadata": {"name": "cluster-policy"}, "spec": spec, "status": status}
     if scenario["cdi"] is not None:
         yield {"kind": "CDI", "metadata": {"name": "cdi"}, "spec": scenario["cdi"]}
-    if scenario["storage"]:
+    if storage := scenario["storage"]:
         default = {"storageclass.kubernetes.io/is-default-class": "true"}
-        yield merged(
-            {"kind": "StorageClass", "metadata": {"name": "local", "annotations": default}}, scenario["storage"]
-        )
+        yield merged({"kind": "StorageClass", "metadata": {"name": "local", "annotations": default}}, storage)
+        if scenario["disks"]["csi"]:
+            yield {"kind": "CSIDriver", "metadata": {"name": storage["provisioner"]}, "spec": {}}
     for name, described in scenario["nodes"].items():
         if described is not None:
             yield node(name, merged(scenario["node_defaults"], described), kubelet_port)
@@ -117,6 +117,7 @@ def _kubevirt(described, managed):
         "status": {
             "phase": described.get("phase", "Deployed"),
             "observedKubeVirtVersion": described["version"],
+            "defaultArchitecture": "amd64",
             "conditions": conditions,
         },
     }

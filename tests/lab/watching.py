@@ -8,7 +8,10 @@ import requests
 
 from .api import Api, plural
 
-WATCHED = ("VirtualMachine", "VirtualMachineInstance", "DataVolume", "Pod", "Node", "KubeVirt", "ClusterPolicy")
+WATCHED = (
+    *("VirtualMachine", "VirtualMachineInstance", "DataVolume", "PersistentVolumeClaim", "Pod"),
+    *("Node", "KubeVirt", "ClusterPolicy"),
+)
 
 
 class WatchingApi(Api):
@@ -30,7 +33,9 @@ class WatchingApi(Api):
             self._fresh.difference_update([kind for kind in WATCHED if plural(kind) in path.split("/")])
         return super().request(method, path, *more, **query)
 
-    def list(self, kind):
+    def list(self, kind, namespace=None):
+        if namespace:
+            return super().list(kind, namespace)
         if not (kind in self._fresh and kind in self._watching):
             self._fresh.add(kind)  # first, so that a change during the request is not lost
             try:
@@ -45,7 +50,9 @@ class WatchingApi(Api):
             with contextlib.suppress(requests.RequestException, OSError), requests.Session() as session:
                 session.trust_env = False
                 options = {"headers": {"Authorization": f"Bearer {self._token}"}, "verify": self._certificate}
-                with session.get(f"{self._url}{self.path(kind)}?watch=true", stream=True, **options) as events:
+                with session.get(
+                    f"{self._url}{self.path(kind)}?watch=true&resourceVersion=0", stream=True, **options
+                ) as events:
                     events.raise_for_status()
                     self._fresh.discard(kind)
                     self._watching.add(kind)

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests import product
-from tests.lab.qemu import KERNEL_ARGUMENTS, image_folder
+from tests.lab.qemu import FIRMWARE, ROOT_OFFSET, image_folder
 
 pytestmark = pytest.mark.setup
 
@@ -21,19 +21,18 @@ def test_the_baked_disk_has_the_set_up_and_no_trace_of_the_run(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     image = image_folder()
-    boot = ["-kernel", image / "vmlinuz", "-initrd", image / "initrd", "-append", KERNEL_ARGUMENTS]
     bake = ["sh", tmp_path / "bake.sh", image / "disk.raw", tmp_path / "golden.qcow2", "-accel", "tcg", "-nic", "none"]
 
-    subprocess.run([*bake, *boot], check=True, timeout=900)
+    subprocess.run([*bake, *FIRMWARE], check=True, timeout=900)
 
     subprocess.run(["qemu-img", "convert", "-O", "raw", "golden.qcow2", "golden.raw"], cwd=tmp_path, check=True)
 
     def listing(folder):
-        command = ["debugfs", "-R", f"ls {folder}", tmp_path / "golden.raw"]
+        command = ["debugfs", "-R", f"ls {folder}", f"{tmp_path}/golden.raw?offset={ROOT_OFFSET}"]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
 
     assert "gpu-burn" in listing("/usr/local/bin")
     assert "gpuproof" not in listing("/etc")
     assert "gpuproof-agent.service" not in listing("/etc/systemd/system/multi-user.target.wants")
     with (tmp_path / "golden.raw").open("rb") as disk:
-        assert b"# hunter2" not in disk.read(2 << 30)  # the file system's size
+        assert b"# hunter2" not in disk.read(2 << 30)  # the stock disk's size

@@ -15,11 +15,19 @@ cdi: {}
 storage:
   provisioner: example.com/local
   volumeBindingMode: Immediate
+disks:
+  csi: false  # with a CSI driver, CDI fills a disk through a populator
+  default_volume_mode: Filesystem  # the first one of the class's StorageProfile
+  import_seconds: 0.6
 node_defaults:
-  labels: {kubevirt.io/schedulable: "true"}
+  labels:
+    kubernetes.io/arch: amd64
+    kubevirt.io/schedulable: "true"
+    machine-type.node.kubevirt.io/q35: "true"
   resources:
     cpu: 32
     memory: 128Gi
+    ephemeral-storage: 100Gi
     pods: 110
     devices.kubevirt.io/kvm: 1k
     devices.kubevirt.io/tun: 1k

@@ -1,0 +1,99 @@
+"""A stand-in for virt-handler and virt-launcher: it boots the guest of a scheduled instance, and reports on it."""
+
+import base64
+
+from .api import despite_races
+from .kubelet import TERMINATION_SECONDS
+from .launcher import PROVISIONING, devices_of
+from .objects import Stopwatches, at, going, key_of, owned, state, warn, with_conditions
+
+_PAUSES = {
+    "PausedByUser": "VMI was paused by user",
+    "PausedIOError": "VMI was paused, low-level IO error detected",
+}
+
+
+class VirtHandler:
+    def __init__(self, api, scenario, kubelet, make_guest):
+        self._api = api
+        self._scenario = scenario
+        self._kubelet = kubelet
+        self._make_guest = make_guest
+        self._clock = Stopwatches()
+        self._boots = {}  # the guests that each VM has had
+        self._pauses = {}  # why each paused guest is paused
+
+    def reconcile(self, world):
+        for vmi in world["VirtualMachineInstance"]:
+            for pod in owned(world["Pod"], vmi):
+                if at(vmi, "status.phase") in ("Scheduled", "Running") and not _is_temporary(pod):
+                    with despite_races():
+                        self._sync(vmi, pod)
+
+    def pause(self, guest, reason):
+        """Stop the guest's CPUs for that reason, or with None let them go on."""
+        guest.pause(bool(reason))
+        self._pauses[guest] = reason
+
+    def _sync(self, vmi, pod):
+        console = self._kubelet.consoles.get(key_of(pod))
+        if going(pod):
+            grace = at(self._scenario, "termination_seconds", TERMINATION_SECONDS)
+            if self._clock.seconds("shutting down", pod) > grace / 2:
+                in_time = console and not self._scenario.get("guest_ignores_shutdown")
+                self._end(vmi, console, "Succeeded" if in_time else "Failed")
+        elif at(vmi, "status.phase") == "Scheduled":
+            if console or (not self._is_troubled(vmi) and self._boot(vmi, pod)):
+                self._api.update_status(vmi, phase="Running", conditions=with_conditions(vmi, Synchronized=None))
+        elif console and (ending := console.guest.ending()):
+            self._end(vmi, console, ending)
+            self._kubelet.end_launcher(pod, ending)
+        elif console:
+            self._report_pause(vmi, self._pauses.get(console.guest))
+
+    def _boot(self, vmi, pod):
+        volumes = vmi["spec"]["volumes"]
+        name = next(filter(None, (at(volume, "cloudInitNoCloud.secretRef.name") for volume in volumes)))
+        secret = self._api.get("Secret", name, pod["metadata"]["namespace"])
+        if not secret:
+            return False  # the VM has just been deleted
+        earlier = self._boots.setdefault(vmi["metadata"]["ownerReferences"][0]["uid"], [])
+        simulation = self._kubelet.simulation(pod, devices_of(vmi), boot=len(earlier) + 1)
+        simulation.setdefault("asset_tag", at(vmi, "spec.domain.chassis.asset", ""))
+        simulation["efi"] = at(vmi, "spec.domain.firmware.bootloader.efi") is not None
+        if earlier and any("dataVolume" in volume for volume in volumes):
+            simulation["last_boot"] = str(earlier[-1].root)
+        user_data = base64.b64decode(secret["data"]["userdata"]).decode()
+        serial = at(vmi, "spec.domain.firmware.serial")
+        earlier.append(self._make_guest(next(self._kubelet.folders), user_data, serial, simulation))
+        self._kubelet.attach(pod, earlier[-1])
+        return True
+
+    def _end(self, vmi, console, phase):
+        if console:
+            console.guest.stop()
+            console.catch_up()
+        if phase == "Failed":  # also for a guest that was killed at the end of its grace period
+            warn(self._api, vmi, "Stopped", "The VirtualMachineInstance crashed.")
+        self._api.set_status(vmi, {"phase": phase})
+
+    def _report_pause(self, vmi, reason):
+        paused = state("Paused", True, reason, _PAUSES[reason]) if reason else None
+        if reason == "PausedIOError" and self._clock.is_first("I/O error", vmi):
+            warn(self._api, vmi, "IOerror", "VM Paused due to not enough space on volume: root")
+        self._api.update_status(vmi, conditions=with_conditions(vmi, Paused=paused))
+
+    def _is_troubled(self, vmi):
+        """Show the scenario's signals of a domain that does not start, for as long as it says."""
+        trouble = self._scenario.get("start", {})
+        if "vmi" not in trouble:
+            return False
+        if self._clock.is_first("troubled", vmi):
+            for event in trouble.get("events", []):
+                warn(self._api, vmi, event["reason"], event["message"])
+            self._api.set_status(vmi, trouble["vmi"])
+        return self._clock.seconds("troubled", vmi) < trouble.get("heals_after", 1e9)
+
+
+def _is_temporary(pod):
+    return PROVISIONING in pod["metadata"]["annotations"]
