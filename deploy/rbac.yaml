@@ -22,10 +22,11 @@ rules:
   - apiGroups: [kubevirt.io]
     resources: [virtualmachines]
     verbs: [create, delete, get, list, patch]
+  # patch makes KubeVirt try again when a quota has refused the launcher pod.
   - apiGroups: [kubevirt.io]
     resources: [virtualmachineinstances]
-    verbs: [get, list]
-  # Only for gpu_mode=container, and its gpu_ephemeral_check.
+    verbs: [get, list, patch]
+  # For gpu_mode=container and its gpu_ephemeral_check. With gpu_image, a dry run tests for image volumes.
   - apiGroups: [""]
     resources: [pods]
     verbs: [create, delete, get]
@@ -95,8 +96,12 @@ rules:
     resources: [daemonsets]
     verbs: [list]
   - apiGroups: [storage.k8s.io]
-    resources: [storageclasses]
+    resources: [storageclasses, csidrivers]
     verbs: [list]
+  # Only for a clone from another namespace: it asks whether the VM's service account may make it.
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -10,7 +10,7 @@ import pytest
 
 from tests.lab import processes
 
-_GRACE_SECONDS = 10
+_GRACE_SECONDS = 5
 
 
 def pytest_configure():

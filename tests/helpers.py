@@ -1,5 +1,6 @@
 """What tests of every kind share."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,19 @@ def sample_path(name):
     if not path.exists():
         pytest.skip("the samples of real output are not beside the project")
     return path
+
+
+def capture(name):
+    """An object that the real virt-api and virt-controller made."""
+    path = SHARED / "kubevirt/captures" / f"{name}.json"
+    if not path.exists():
+        pytest.skip("the objects from real KubeVirt are not beside the project")
+    return json.loads(path.read_text())
+
+
+def instance_patch(**fields):
+    """The settings that set these fields of the VM's instance."""
+    return {"vm_patch": {"spec": {"template": {"spec": fields}}}}
 
 
 def sample(name):

@@ -19,6 +19,7 @@ def quantity(value: str | int) -> Decimal:
 
 def amount(resource: str, value: Decimal) -> str:
     """Spell an amount of a resource for people."""
-    if any(word in resource for word in ("memory", "storage", "hugepages")):
+    is_count = resource.endswith("persistentvolumeclaims")  # also behind a storage class's name
+    if not is_count and any(word in resource for word in ("memory", "storage", "hugepages")):
         return f"{value / GIB:.1f}Gi" if value >= GIB else f"{value / MIB:.0f}Mi"
     return f"{float(value):g}"

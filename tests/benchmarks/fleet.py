@@ -46,6 +46,8 @@ class ReplayedGuest:
     def stop(self):
         self._left = []
 
+    press_power_button = stop
+
 
 def record():
     """Each of a real agent's documents, with the time at which it was sent."""

@@ -6,6 +6,7 @@ import pytest
 
 from tests.helpers import A10, ROOT, found, ids, told
 from tests.integration.changes import both, crashing, on, operand, run_the_fix
+from tests.lab import webhooks
 from tests.lab.kubelet import container_status
 from tests.lab.processes import eventually
 
@@ -86,11 +87,16 @@ def test_a_patch_that_needs_privileges_or_drops_the_gpu_is_refused(lab, user):
     assert not user.left()
 
 
-def test_openshift_assigns_the_user(lab, user):
+def test_the_pod_names_a_user_unless_openshift_really_assigns_one(lab, user):
+    def named_user():
+        return user.launch(True, **LIGHT)["vm"]["spec"]["securityContext"].get("runAsUser")
+
+    assert named_user() == 65534
     notes = {"openshift.io/sa.scc.uid-range": "1000680000/10000"}
-    assert user.launch(True, **LIGHT)["vm"]["spec"]["securityContext"]["runAsUser"] == 65534
     lab.api.patch(lab.api.get("Namespace", user.namespace), {"metadata": {"annotations": notes}})
-    assert "runAsUser" not in user.launch(True, **LIGHT)["vm"]["spec"]["securityContext"]
+    assert named_user() == 65534  # as in the project "default", which has the range and no SCC admission
+    lab.add_webhook(webhooks.openshift_user, "", "pods")
+    assert named_user() is None
 
 
 def test_a_vm_and_a_pod_cannot_share_a_name(lab, user):

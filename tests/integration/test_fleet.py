@@ -16,6 +16,8 @@ from tests.lab import processes
 from tests.lab.processes import eventually
 from tests.lab.proxy import FlakyProxy
 
+pytestmark = pytest.mark.kubevirt
+
 THREE_NODES = both(*(on(name, resources={A10: 2}) for name in ("gpu-3", "gpu-4")))
 
 

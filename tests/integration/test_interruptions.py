@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 import signal
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -15,28 +14,12 @@ from tests.lab.processes import eventually
 from tests.lab.proxy import FlakyProxy
 from tests.user import QUICK
 
-
-def collect_while(user, mishap, **settings):
-    """Collect, and let something happen once the load is under way."""
-    with ThreadPoolExecutor(1) as pool:
-        collecting = pool.submit(user.collect, **settings)
-        eventually(lambda: any("% busy" in line for line in user.progress), 60, "the load")
-        mishap()
-        return collecting.result()
-
-
-def instance(user):
-    return user.lab.api.get("VirtualMachineInstance", "gpu-compute", user.namespace)
-
+pytestmark = pytest.mark.kubevirt
 
 MISHAPS = {
     "deleted": (lambda user: user.lab.api.delete(user.vm()), "inconclusive", "vm-stopped"),
-    "halted": (
-        lambda user: user.lab.api.patch(user.vm(), {"spec": {"runStrategy": "Halted"}}),
-        "inconclusive",
-        "vm-stopped",
-    ),
-    "instance replaced": (lambda user: user.lab.api.delete(instance(user)), "inconclusive", "vm-replaced"),
+    "halted": (lambda user: user.lab.kubevirt.stop_vm(user.vm()), "inconclusive", "vm-stopped"),
+    "instance replaced": (lambda user: user.lab.api.delete(user.instance()), "inconclusive", "vm-replaced"),
     "crashed": (lambda user: (user.lab.consoles[0].guest.root / "run/crashed").touch(), "fail", "vm-crashed"),
     "frozen": (lambda user: user.lab.consoles[0].guest.stop(), "inconclusive", "guest-went-silent"),
 }
@@ -47,7 +30,7 @@ def test_a_mishap_is_named_and_the_evidence_so_far_is_kept(user, case):
     mishap, verdict, finding_id = MISHAPS[case]
     user.launch(duration=600)
 
-    result = collect_while(user, lambda: mishap(user), timeouts={"silence": 5})
+    result = user.collect_while(lambda: mishap(user), timeouts={"silence": 5})
 
     assert (result["verdict"], ids(result)) == (verdict, [finding_id])
     assert "100 %" in result["nvidia_smi_csv"]
@@ -56,9 +39,9 @@ def test_a_mishap_is_named_and_the_evidence_so_far_is_kept(user, case):
 
 def test_a_new_instance_is_noticed_from_any_machine(lab, user):
     user.launch()  # and nobody collects
-    first = instance(user)
+    first = user.instance()
     lab.api.delete(first)
-    eventually(lambda: (now := instance(user)) and now["metadata"]["uid"] != first["metadata"]["uid"])
+    eventually(lambda: (now := user.instance()) and now["metadata"]["uid"] != first["metadata"]["uid"])
     assert ids(user.collect(results_dir=str(user.folder / "elsewhere"))) == ["vm-replaced"]
 
 
@@ -100,7 +83,7 @@ def test_thresholds_travel_with_the_run_and_can_be_overridden(user):
 def test_a_run_that_nobody_collects_powers_off_and_keeps_its_log(lab, user):
     lab.play(console={"drop_every": 10})
     user.launch(duration=1, linger=10)
-    eventually(lambda: (vmi := instance(user)) and vmi["status"]["phase"] == "Succeeded", 60)
+    eventually(lambda: (vmi := user.instance()) and vmi["status"]["phase"] == "Succeeded", 60)
     assert [row["free"] for row in user.preflight(name="next")["inventory"]] == [2, 2]
     assert user.collect(finish=False)["verdict"] == "pass"
 
@@ -132,7 +115,7 @@ def test_a_restart_of_the_api_server_is_waited_out(lab, user):
         lab.plane.start_api_server()
 
     user.launch(duration=4, keep=True)
-    assert collect_while(user, restart)["verdict"] == "pass"
+    assert user.collect_while(restart)["verdict"] == "pass"
 
 
 def test_there_is_no_such_run(user):
@@ -145,7 +128,7 @@ def test_an_api_server_that_refuses_for_a_while_is_waited_out(lab, user, status)
     with FlakyProxy(lab.plane) as proxy:
         user.kubeconfig.write_text(user.kubeconfig.read_text().replace(lab.plane.url, proxy.url))
         user.launch(duration=3, keep=True)
-        assert collect_while(user, lambda: proxy.refuse(6, status))["verdict"] == "pass"
+        assert user.collect_while(lambda: proxy.refuse(6, status))["verdict"] == "pass"
     assert any("outage" in line for line in user.progress)
 
 
@@ -161,7 +144,7 @@ def test_a_token_that_expires_is_read_again_and_never_costs_the_vm(lab, user, re
                 user.kubeconfig.write_text(config.replace(proxy.expired, lab.plane.tokens["colleague"]))
 
         user.launch(duration=5, owner="me")
-        result = collect_while(user, expire, owner="me", timeouts={"outage": 30 if renewed else 1})
+        result = user.collect_while(expire, owner="me", timeouts={"outage": 30 if renewed else 1})
 
     assert ids(result) == expected
     assert "100 %" in result["nvidia_smi_csv"]

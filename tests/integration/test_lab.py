@@ -10,14 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import ROOT
-from tests.lab.processes import eventually
-
-
-def is_alive(pid):
-    try:
-        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
-    except OSError:
-        return False
+from tests.lab.processes import eventually, is_alive
 
 
 def test_a_killed_lab_leaves_no_process(tmp_path):
@@ -48,3 +41,35 @@ def test_the_lab_listens_on_loopback_only(lab):
 def test_the_users_cluster_is_hidden_from_the_lab(lab, monkeypatch, variable):
     monkeypatch.setenv(variable, "production")
     assert "production" not in lab.environment().values()
+
+
+CARELESS_TESTS = """
+import subprocess, time
+
+def test_waits_for_a_stand_in_that_crashes(lab):
+    del lab.scenario["disks"]
+    lab.add({"kind": "DataVolume", "metadata": {"name": "disk", "namespace": "tenants"}, "spec": {}})
+    try:
+        time.sleep(600)
+    except Exception:  # as the product would
+        time.sleep(600)
+
+def test_comes_after_the_crash(user):
+    assert user.stress(duration=1)["verdict"] == "pass"
+
+def test_leaves_a_daemon():
+    subprocess.run("setsid -f sleep 612 > /dev/null 2>&1", shell=True)
+"""
+
+
+def test_a_crashed_stand_in_and_a_process_left_behind_each_fail_their_own_test(tmp_path):
+    (tmp_path / "test_careless.py").write_text(CARELESS_TESTS)
+    command = [sys.executable, "-m", "pytest", "-p", "tests.conftest", "-c", ROOT / "pyproject.toml", "-rA", tmp_path]
+
+    output = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300).stdout
+
+    assert re.search(r"^FAILED \S*::test_waits_for_a_stand_in_that_crashes", output, re.M), output
+    assert "KeyError: 'disks'" in output
+    assert re.search(r"^PASSED \S*::test_comes_after_the_crash", output, re.M)
+    assert re.search(r"^ERROR \S*::test_leaves_a_daemon", output, re.M)
+    assert "left processes behind:\nsleep 612" in output

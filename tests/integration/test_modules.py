@@ -8,6 +8,8 @@ from tests import product
 from tests.helpers import A10, A10_12Q, IMAGE, found, ids, told
 from tests.lab.crds import UPSTREAM
 
+pytestmark = pytest.mark.kubevirt
+
 KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAo someone@example.com"
 
 

@@ -8,6 +8,8 @@ from tests.helpers import A10, found, ids
 from tests.lab.processes import eventually
 from tests.user import QUICK
 
+pytestmark = pytest.mark.kubevirt
+
 FOREIGN = {"runStrategy": "Halted", "template": {"spec": {"domain": {"devices": {}}}}}
 
 

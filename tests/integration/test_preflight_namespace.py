@@ -7,52 +7,8 @@ import yaml
 
 from tests.helpers import A10, IMAGE, ROOT, found, ids, told
 from tests.lab.objects import state
-from tests.lab.processes import eventually
-from tests.user import QUICK
 
-
-@pytest.mark.parametrize(
-    ("kind", "spec", "expected", "quoted"),
-    [
-        ("ResourceQuota", {"hard": {"requests.memory": "8Gi"}}, "quota-exceeded", "needs 9.3Gi"),
-        ("ResourceQuota", {"hard": {f"requests.{A10}": "0"}}, "quota-exceeded", A10),
-        ("ResourceQuota", {"hard": {"requests.storage": "10Gi"}}, "quota-exceeded", "needs 40.0Gi"),
-        (
-            "LimitRange",
-            {"limits": [{"type": "Pod", "max": {"memory": "4Gi"}}]},
-            "limit-range-conflict",
-            "maximum is 4Gi",
-        ),
-        (
-            "LimitRange",
-            {"limits": [{"type": "Container", "default": {"memory": "1Gi"}}]},
-            "limit-range-conflict",
-            "default",
-        ),
-        (
-            "LimitRange",
-            {"limits": [{"type": "PersistentVolumeClaim", "max": {"storage": "9Gi"}}]},
-            "limit-range-conflict",
-            "9Gi",
-        ),
-    ],
-)
-def test_limits_that_do_not_admit_the_vm(user, kind, spec, expected, quoted):
-    user.add(kind, "limits", spec=spec)
-    result = user.preflight()
-    assert ids(result) == [expected]
-    assert quoted in told(found(result, expected))
-
-
-def test_a_quota_that_others_use_up_is_busy_and_our_own_use_is_not(lab, user):
-    key = f"requests.{A10}"
-    user.add("ResourceQuota", "gpus", spec={"hard": {key: "1"}})
-    eventually(lambda: lab.api.get("ResourceQuota", "gpus", user.namespace)["status"].get("used"))
-    user.stress()
-
-    assert user.preflight(**QUICK)["verdict"] == "pass"
-    other = user.preflight(name="second")
-    assert (other["verdict"], ids(other)) == ("inconclusive", ["quota-in-use"])
+pytestmark = pytest.mark.kubevirt
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@ from tests.helpers import IMAGE, found, ids, told
 from tests.lab.objects import at
 from tests.lab.processes import eventually
 
+pytestmark = pytest.mark.kubevirt
+
 TIMED = {"duration": 2, "restarts": 1}
 
 

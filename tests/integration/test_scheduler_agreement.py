@@ -85,9 +85,9 @@ def scheduler_accepts(lab, user, settings, node):
     parsed = product.parse(settings)
     _, vm = product.render(product.Run.new(parsed, user.namespace, "admin"), parsed)
     metadata = {"name": "probe", "namespace": user.namespace, "uid": "none"}
-    pod = launcher_pod(
-        {"apiVersion": "v1", "kind": "None", "metadata": metadata, "spec": vm["spec"]["template"]["spec"]}
-    )
+    spec = merged({"architecture": "amd64", "domain": {"machine": {"type": "q35"}}}, vm["spec"]["template"]["spec"])
+    instance = {"apiVersion": "v1", "kind": "None", "metadata": metadata, "spec": spec}
+    pod = launcher_pod(instance, lab.api.list("KubeVirt")[0])
     pod = lab.api.create(
         merged(pod, {"metadata": {"ownerReferences": None}, "spec": {"nodeSelector": {"kubernetes.io/hostname": node}}})
     )

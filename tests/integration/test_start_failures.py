@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import A10, IMAGE, found, ids, told
+from tests.helpers import A10, IMAGE, found, ids, instance_patch, told
 from tests.lab.kubelet import container_status
 from tests.lab.objects import state
-from tests.lab.processes import eventually
+from tests.lab.webhooks import Denied
 
+pytestmark = pytest.mark.kubevirt
 STOCK = {"image": None}
 
 
@@ -21,44 +22,70 @@ def sync_failed(message, phase="Scheduled", **more):
     stale = state(
         "Synchronized", False, "Synchronizing with the Domain failed.", "server error. command SyncVMI failed"
     )
-    events = [{"about": "vmi", "reason": "SyncFailed", "message": message}]
+    events = [{"reason": "SyncFailed", "message": message}]
     return start(vmi={"phase": phase, "conditions": [stale]}, events=events, **more)
 
 
 def refused_by_kubelet(reason, message):
-    return start(pod={"phase": "Failed", "reason": reason, "message": message}, vmi={"phase": "Failed"})
+    return start(pod={"phase": "Failed", "reason": reason, "message": message})
 
 
 def pull_failed(message, **more):
-    backing_off = state("Synchronized", False, "ImagePullBackOff", f'Back-off pulling image "{IMAGE}"')
-    events = [{"about": "pod", "reason": "Failed", "message": f'Failed to pull image "{IMAGE}": {message}'}]
-    return start(vmi={"conditions": [backing_off]}, events=events, **more)
-
-
-def instance(**fields):
-    return {"vm_patch": {"spec": {"template": {"spec": fields}}}}
+    waiting = {"waiting": {"reason": "ImagePullBackOff", "message": f'Back-off pulling image "{IMAGE}"'}}
+    events = [{"reason": "Failed", "message": f'Failed to pull image "{IMAGE}": {message}'}]
+    return start(pod={"initContainerStatuses": [container_status("volumeroot", waiting)]}, events=events, **more)
 
 
 PRESSURE = {"key": "node.kubernetes.io/disk-pressure", "effect": "NoSchedule"}
 MEMLOCK = "cannot limit locked memory of process 89 to 65074626560: Operation not permitted"
 OVERCOMMIT = {"kubevirt": {"configuration": {"developerConfiguration": {"memoryOvercommit": 150}}}}
 KILLED = container_status("compute", {"terminated": {"reason": "OOMKilled", "exitCode": 137}})
+WRONG_CPU = {"terminated": {"reason": "Error", "exitCode": 255, "message": "exec format error"}}
+NO_SUCH_PROGRAM = 'exec: "/container-disk-binary/usr/bin/container-disk": no such file or directory'
+NO_VOLUME = {"terminated": {"reason": "StartError", "exitCode": 128, "message": NO_SUCH_PROGRAM}}
+# OVMF's last whole lines, for minutes, while it tries PXE.
+NOTHING_TO_BOOT = [
+    '\x1b[2J\x1b[01;01HBdsDxe: failed to load Boot0001 "UEFI Misc Device" from PciRoot(0x0)/Pci(0x3,0x0): Not Found',
+    'BdsDxe: failed to load Boot0002 "UEFI Misc Device 2" from PciRoot(0x0)/Pci(0x4,0x0): Not Found',
+]
 
 # Changes to the scenario, settings, the finding, what it must quote, and part of its fix.
 FATAL = {
-    "instance creation refused": (
-        start(refusal="Failure while starting VMI: no memory requested"),
-        {},
-        "vm-rejected",
-        "no memory requested",
-        "gpu_vm_patch",
-    ),
     "clone refused": (
-        start(refusal="User default has insufficient permissions in clone source namespace images"),
         {},
+        {**STOCK, "disk_pvc": "tenants/golden"},
         "clone-not-authorized",
-        "namespace images",
+        "namespace tenants",
         "datavolumes/source",
+    ),
+    "missing DataSource": (
+        {},
+        {**STOCK, "disk_datasource": "absent"},
+        "disk-source-missing",
+        '"absent" not found',
+        "gpu_disk_datasource",
+    ),
+    "missing PVC to clone": ({}, {**STOCK, "disk_pvc": "absent"}, "disk-source-missing", "absent", "gpu_disk_pvc"),
+    "an init container that fails": (
+        start(pod={"phase": "Failed", "initContainerStatuses": [container_status("volumeroot", WRONG_CPU)]}),
+        {},
+        "vm-start-failed",
+        "exec format error",
+        "kubelet's log",
+    ),
+    "a runtime without image volumes": (
+        start(pod={"phase": "Failed", "initContainerStatuses": [container_status("volumeroot", NO_VOLUME)]}),
+        {},
+        "image-volumes-unavailable",
+        "/container-disk-binary/",
+        "containerd 2.1",
+    ),
+    "a disk that boots only by BIOS": (
+        {"guest": {"boots": False, "console": NOTHING_TO_BOOT}},
+        {},
+        "disk-not-bootable",
+        "UEFI Misc Device 2",
+        "EFI system partition",
     ),
     "device not permitted": (
         {},
@@ -67,7 +94,6 @@ FATAL = {
         "TESLA_T4 is not permitted",
         "gpu_preflight",
     ),
-    "missing PVC": (start(missing_pvc="golden"), {}, "disk-source-missing", "PVC golden", "gpu_disk_pvc"),
     "no matching node": (
         {},
         {"node_selector": {"zone": "moon"}},
@@ -147,7 +173,7 @@ FATAL = {
     ),
     "overcommit-breaks-memlock": (
         {**sync_failed(MEMLOCK), **OVERCOMMIT},
-        instance(domain={"resources": {"requests": {"memory": "5Gi"}}}),
+        instance_patch(domain={"resources": {"requests": {"memory": "5Gi"}}}),
         "memory-overcommit",
         "memoryOvercommit: 150",
         "memory request",
@@ -167,7 +193,7 @@ FATAL = {
         "all but one",
     ),
     "launcher-oom-many-gpus": (
-        start(pod={"phase": "Failed", "containerStatuses": [KILLED]}, vmi={"phase": "Failed"}),
+        start(pod={"phase": "Failed", "containerStatuses": [KILLED]}),
         {},
         "launcher-out-of-memory",
         "OOMKilled",
@@ -185,7 +211,7 @@ FATAL = {
     "advertised-gpu-is-gone, with only a crash to go by": (
         start(
             vmi={"phase": "Failed"},
-            events=[{"about": "vmi", "reason": "Stopped", "message": "The VirtualMachineInstance crashed."}],
+            events=[{"reason": "Stopped", "message": "The VirtualMachineInstance crashed."}],
         ),
         {},
         "vm-crashed",
@@ -259,15 +285,48 @@ def test_a_state_that_cannot_heal_stops_the_run(lab, user, case):
 
 
 def test_the_real_quota_admission_is_quoted(lab, user):
-    user.add("ResourceQuota", "gpus", spec={"hard": {f"requests.{A10}": "0"}})
-    eventually(lambda: lab.api.get("ResourceQuota", "gpus", user.namespace)["status"].get("used"))
+    user.add_quota({f"requests.{A10}": "0"}, "gpus")
     assert_failed_cleanly(user, user.stress(), "quota-exceeded", "exceeded quota: gpus", "Raise the quota")
 
 
 def test_the_real_pod_security_admission_is_quoted(lab, user):
     labels = {"pod-security.kubernetes.io/enforce": "restricted"}
     lab.api.patch(lab.api.get("Namespace", user.namespace), {"metadata": {"labels": labels}})
-    assert_failed_cleanly(user, user.stress(), "pod-security", "violates PodSecurity", "privileged")
+    assert_failed_cleanly(user, user.stress(), "pod-security", "violates PodSecurity", "label is baseline")
+
+
+def test_a_quota_that_refuses_the_instance_is_quoted(user):
+    user.add_quota({"count/virtualmachineinstances.kubevirt.io": "0"})
+    assert_failed_cleanly(user, user.stress(), "quota-exceeded", "Failure while starting VMI", "Raise the quota")
+
+
+def test_a_policy_that_refuses_the_launcher_pod_is_quoted(lab, user):
+    def forbid_pods(_request):
+        raise Denied("every pod needs a cost centre")
+
+    lab.add_webhook(forbid_pods, "", "pods")
+    assert_failed_cleanly(user, user.stress(), "vm-rejected", "cost centre", "gpu_vm_patch")
+
+
+def test_a_missing_claim_of_another_volume(lab, user):
+    def add_a_disk(request):
+        volume = {"name": "data", "persistentVolumeClaim": {"claimName": "golden"}}
+        disk = {"name": "data", "disk": {"bus": "virtio"}}
+        paths = {"/spec/template/spec/volumes/-": volume, "/spec/template/spec/domain/devices/disks/-": disk}
+        return [{"op": "add", "path": path, "value": value} for path, value in paths.items()]
+
+    lab.add_webhook(add_a_disk, "kubevirt.io", "virtualmachines")
+    assert_failed_cleanly(user, user.stress(), "disk-source-missing", "golden", "gpu_disk_pvc")
+
+
+def test_a_refusal_that_may_pass_is_reported_when_the_time_is_up(lab, user):
+    def be_unwell(_request):
+        raise Denied("etcdserver: leader changed, try again")
+
+    lab.add_webhook(be_unwell, "", "pods")
+    result = user.stress(timeouts={"create": 3})
+    assert (result["verdict"], ids(result)) == ("fail", ["vm-rejected", "stage-timeout"])
+    assert "leader changed" in told(result["findings"][0])
 
 
 def test_a_missing_cloud_init_secret(lab, user):
@@ -316,14 +375,6 @@ def test_an_earlier_runs_events_are_not_held_against_this_one(lab, user):
         ("base", pull_failed("i/o timeout"), "start", "fail", ["image-pull-failed", "stage-timeout"], "i/o timeout"),
         (
             "base",
-            start(refusal="etcdserver: leader changed"),
-            "create",
-            "fail",
-            ["vm-rejected", "stage-timeout"],
-            "leader changed",
-        ),
-        (
-            "base",
             {"guest": {"boots": False, "console": ["\x1b[1mNo bootable device"]}},
             "boot",
             "fail",
@@ -341,10 +392,20 @@ def test_each_stage_has_its_own_time_limit(lab, user, scenario, changes, stage, 
     assert user.has_nothing_left()
 
 
-@pytest.mark.parametrize("trouble", [{"console": False}, {"log_status": 500}, {"log_status": 404}])
+@pytest.mark.parametrize("trouble", [{"log_status": 500}, {"log_status": 404}])
 def test_a_console_that_cannot_be_read_never_costs_the_vm(lab, user, trouble):
     lab.play(start=trouble)
     result = user.stress(timeouts={"outage": 1})
+    assert (result["verdict"], ids(result)) == ("inconclusive", ["console-unreadable"])
+    assert "Pod" in user.left()
+
+
+def test_a_launcher_pod_without_the_log_container_never_costs_the_vm(lab, user):
+    def remove_sidecars(_request):
+        return [{"op": "remove", "path": "/spec/initContainers"}]
+
+    lab.add_webhook(remove_sidecars, "", "pods")
+    result = user.stress()
     assert (result["verdict"], ids(result)) == ("inconclusive", ["console-unreadable"])
     assert "Pod" in user.left()
 
@@ -354,13 +415,6 @@ def test_an_eviction_is_not_blamed_on_the_gpu(lab, user):
     result = user.stress()
     assert result["verdict"] == "inconclusive"
     assert_failed_cleanly(user, result, "vm-stopped", "ephemeral-storage", "kubelet")
-
-
-def test_a_quota_that_is_only_used_up_is_waited_for(lab, user):
-    user.add("ResourceQuota", "gpus", spec={"hard": {f"requests.{A10}": "1"}})
-    eventually(lambda: lab.api.get("ResourceQuota", "gpus", user.namespace)["status"].get("used"))
-    user.stress(name="first")
-    assert ids(user.stress(timeouts={"create": 2})) == ["quota-in-use", "stage-timeout"]
 
 
 def test_a_user_who_cannot_see_the_nodes_is_told_every_possible_cause(lab, user):

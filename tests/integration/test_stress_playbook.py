@@ -11,6 +11,8 @@ import yaml
 from tests.helpers import A10, A10_12Q, IMAGE, ROOT, found, ids, told
 from tests.user import QUICK
 
+pytestmark = pytest.mark.kubevirt
+
 RUNNING = {"VirtualMachine", "VirtualMachineInstance", "Pod", "Secret"}
 
 

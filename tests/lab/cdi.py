@@ -83,7 +83,7 @@ class Importer:
             self._warn_once(filled, "ErrExceededQuota", str(refusal))
             return {"phase": "ImportScheduled", "conditions": None}, []
         self._bind(scratch, node)
-        if not at(pod, "spec.nodeName"):
+        if not at(pod, "spec.nodeName") or at(pod, "status.phase") == "Failed":
             return {"phase": "ImportScheduled", "conditions": None}, []
         if error := self._error(volume, target, pod):
             ended = {"terminated": {"exitCode": 1, "reason": "Error", "message": error}}

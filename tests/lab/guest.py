@@ -105,8 +105,14 @@ class ProcessGuest:
         if self._process:
             processes.stop_family(self._process)
 
+    def press_power_button(self):
+        """systemd would stop the agent's unit."""
+        if self._process:
+            self._process.terminate()
+
     def pause(self, paused):
-        processes.signal_family(self._process, signal.SIGSTOP if paused else signal.SIGCONT)
+        if self._process:
+            processes.signal_family(self._process, signal.SIGSTOP if paused else signal.SIGCONT)
 
     @staticmethod
     def as_logged(line, number):

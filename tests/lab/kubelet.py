@@ -99,6 +99,16 @@ class Kubelet:
             self._start_launcher(pod)
         elif "command" in pod["spec"]["containers"][0]:
             self._run_container(pod)
+        elif pod["spec"]["containers"][0]["name"] == "importer":
+            self._admit(pod)
+
+    def _admit(self, pod):
+        """A pod that was put on the node past the scheduler must still tolerate its NoExecute taints."""
+        node = next((n for n in self._api.list("Node") if n["metadata"]["name"] == pod["spec"]["nodeName"]), None)
+        tolerated = [toleration.get("key") for toleration in at(pod, "spec.tolerations", [])]
+        if any(t["effect"] == "NoExecute" and t["key"] not in tolerated for t in at(node, "spec.taints", [])):
+            message = "Pod was rejected: Predicate TaintToleration failed"
+            self._api.update_status(pod, phase="Failed", reason="TaintToleration", message=message)
 
     def _remove_containers(self, key):
         if console := self.consoles.pop(key, None):

@@ -37,10 +37,9 @@ class Lab:
         self.folder = Path(tempfile.mkdtemp(prefix="gpuproof-lab-"))
         self.plane = ControlPlane(self.folder)
         self.api = self.plane.api
-        self._view = WatchingApi(
-            self.plane.url, self.plane.tokens["stand-ins"], self.plane.certificate
-        )
-        self._view.versions = self.api.versions
+        # The stand-ins use this one. It has the account that may write an instance's status.
+        self.system_api = WatchingApi(self.plane.url, self.plane.tokens["stand-ins"], self.plane.certificate)
+        self.system_api.versions = self.api.versions
         self.scenario = {}
         self.kubelet = None
         self.virt_handler = None
@@ -68,7 +67,7 @@ class Lab:
                 self.api.create(item)
             self.kubevirt.start()
             processes.eventually(lambda: "virtualmachines" in str(self.api.get("ClusterRole", "edit")), 60, "the roles")
-            self._view.watch_until(self._closing)
+            self.system_api.watch_until(self._closing)
             self._thread.start()
         except BaseException:
             self.__exit__()
@@ -90,12 +89,12 @@ class Lab:
             crds.serve_hyperconverged(self.api, (scenario.get("hyperconverged") or {}).get("version"))
             for item in scenarios.objects(scenario, self._endpoint.server_port):
                 self.add(item)
-            self.kubelet = Kubelet(self._view, scenario, self._guest_folders)
-            self.virt_handler = VirtHandler(self._view, scenario, self.kubelet, self._make_guest)
+            self.kubelet = Kubelet(self.system_api, scenario, self._guest_folders)
+            self.virt_handler = VirtHandler(self.system_api, scenario, self.kubelet, self._make_guest)
             self._stand_ins = [
-                Operators(self._view, scenario, self.kubelet.logs),
-                *self.kubevirt.controllers(self._view, scenario),
-                Importer(self._view, scenario, self.kubelet.logs),
+                Operators(self.system_api, scenario, self.kubelet.logs),
+                *self.kubevirt.controllers(self.system_api, scenario),
+                Importer(self.system_api, scenario, self.kubelet.logs),
                 self.virt_handler,
                 self.kubelet,
             ]
@@ -122,7 +121,7 @@ class Lab:
     def reconcile(self):
         """Have the stand-ins act on all that has happened so far."""
         with self._lock:
-            self._view.forget()
+            self.system_api.forget()
             self._look()
 
     def _look(self):
@@ -130,7 +129,7 @@ class Lab:
             if self._stand_ins and not self._closing.is_set():
                 for stand_in in self._stand_ins:
                     with despite_races():
-                        stand_in.reconcile({kind: self._view.list(kind) for kind in _WATCHED})
+                        stand_in.reconcile({kind: self.system_api.list(kind) for kind in _WATCHED})
 
     @property
     def consoles(self):

@@ -40,7 +40,7 @@ def launcher_pod(vmi, kubevirt, quotas=(), namespace=None):
         "name": "compute",
         "image": IMAGE,
         "command": ["/usr/bin/virt-launcher-monitor"],
-        "resources": _compute_resources(spec["domain"], config, quotas, namespace),
+        "resources": _compute_resources(spec, config, quotas, namespace),
         "securityContext": {**_CONFINED, "capabilities": {"add": ["NET_BIND_SERVICE"], "drop": ["ALL"]}},
     }
     pod = {
@@ -119,7 +119,7 @@ def _helper(name, kind, image, domain, config):
 
 
 def _own(domain, key):
-    return {name: parse_quantity(value) for name, value in at(domain, f"resources.{key}", {}).items()}
+    return _parsed(at(domain, f"resources.{key}", {}))
 
 
 def _is_guaranteed(domain):
@@ -128,11 +128,12 @@ def _is_guaranteed(domain):
     return equal or at(domain, "cpu.dedicatedCpuPlacement", False)
 
 
-def _compute_resources(domain, config, quotas, namespace):
+def _compute_resources(spec, config, quotas, namespace):
+    domain = spec["domain"]
     requests, limits = _own(domain, "requests"), _own(domain, "limits")
     limited = {key for quota in quotas for key in at(quota, "spec.hard", {})}
     vcpus = math.prod(at(domain, f"cpu.{part}", 1) for part in ("cores", "sockets", "threads"))
-    overhead = _overhead(domain, config, requests["memory"], vcpus)
+    overhead = _overhead(spec, config, requests["memory"], vcpus)
 
     requests["ephemeral-storage"] = requests.get("ephemeral-storage", 0) + 50_000_000
     if at(domain, "cpu.dedicatedCpuPlacement"):
@@ -155,16 +156,37 @@ def _compute_resources(domain, config, quotas, namespace):
         limits["memory"] = int(float(requests["memory"]) * float(ratio))
 
     own_devices = ["tun"] if at(config, "developerConfiguration.useEmulation") else ["tun", "vhost-net", "kvm"]
-    devices = Counter(devices_of({"spec": {"domain": domain}}) + [f"devices.kubevirt.io/{d}" for d in own_devices])
+    devices = Counter(devices_of({"spec": spec}) + [f"devices.kubevirt.io/{d}" for d in own_devices])
     return {
         "requests": {name: str(value) for name, value in (requests | devices).items()},
         "limits": {name: str(value) for name, value in (limits | devices).items()},
     }
 
 
-def _overhead(domain, config, memory, vcpus):
-    page_tables = math.ceil(memory / 1000) * 1000 // 512
-    graphics, vfio = 32, 1024
-    pinning = 100 if _is_guaranteed(domain) else 0
-    total = page_tables + (sum(_PROCESSES_MI.values()) + 8 * vcpus + graphics + vfio + pinning) * MI
-    return int(total * float(config.get("additionalGuestMemoryOverheadRatio", 1)))
+def _overhead(spec, config, memory, vcpus):
+    mebibytes = sum(_PROCESSES_MI.values()) + 8 * vcpus + 32 + 1024  # the last two are the graphics device and VFIO
+    if _is_guaranteed(spec["domain"]):
+        mebibytes += 100
+    if spec["architecture"] == "arm64":  # two flash devices
+        mebibytes += 128
+    total = mebibytes * MI + math.ceil(memory / 1000) * 1000 // 512
+    if ratio := config.get("additionalGuestMemoryOverheadRatio"):
+        return int(math.ceil(total / 1000) * float(ratio)) * 1000
+    return total
+
+
+def essentials(pod):
+    """What admission, the scheduler and the kubelet act on, in a form in which two pods can be compared."""
+    spec = pod["spec"]
+
+    def described(container):
+        resources = {side: _parsed(at(container, f"resources.{side}", {})) for side in ("requests", "limits")}
+        return container["name"], container.get("restartPolicy"), resources
+
+    containers = {key: list(map(described, spec.get(key, []))) for key in ("containers", "initContainers")}
+    sources = {volume["name"]: set(volume) - {"name"} for volume in spec["volumes"] if "emptyDir" not in volume}
+    return {**containers, "volumes": sources, "selector": spec["nodeSelector"], "security": spec["securityContext"]}
+
+
+def _parsed(amounts):
+    return {name: parse_quantity(value) for name, value in amounts.items()}

@@ -8,6 +8,7 @@ import hashlib
 import io
 import os
 import shutil
+import socket
 import subprocess
 
 import pycdlib
@@ -110,11 +111,19 @@ class QemuGuest:
             *("-drive", f"file={root}/seed.iso,format=raw,if=virtio,readonly=on"),
             *("-drive", f"file={root}/tools.iso,format=raw,if=virtio,readonly=on"),
             *("-serial", f"file:{self.serial_port}", "-serial", f"file:{self.journal}"),
+            *("-monitor", "unix:monitor,server,nowait"),
         ]
-        self._process = processes.start(command, root / "qemu.log", env={**os.environ, "TMPDIR": str(root)})
+        self._process = processes.start(command, root / "qemu.log", cwd=root, env={**os.environ, "TMPDIR": str(root)})
 
     def ending(self):
         return {None: None, 0: "Succeeded"}.get(self._process.poll(), "Failed")
+
+    def press_power_button(self):
+        with socket.socket(socket.AF_UNIX) as monitor:
+            monitor.connect(str(self.root / "monitor"))
+            monitor.recv(4096)
+            monitor.sendall(b"system_powerdown\n")
+            monitor.recv(4096)
 
     def stop(self):
         processes.stop(self._process)

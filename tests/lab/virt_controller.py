@@ -66,7 +66,7 @@ class VirtController:
         conditions = at(vmi, "status.conditions", [state("Ready", False, "VMINotExists", "VMI does not exist")])
         if error:
             conditions = [*conditions, state("Failure", True, error.reason, str(error))]
-        api.update_status(vm, printableStatus=_printable_status(vm, vmi, disks), conditions=conditions)
+        api.update_status(vm, printableStatus=printable_status(vm, vmi, disks), conditions=conditions)
 
     def _start(self, vm, disks):
         templates = at(vm, "spec.dataVolumeTemplates", [])
@@ -136,7 +136,7 @@ class VirtController:
             error = self._with_back_off(vmi, lambda: self._create_pod(vmi, pods, disks))
         if pod:
             self._mirror_pause(vmi, pod)
-        status = {"phase": _next_phase(vmi, pod, disks), "conditions": _conditions(vmi, pod, disks, error)}
+        status = {"phase": _next_phase(vmi, pod, disks), "conditions": instance_conditions(vmi, pod, disks, error)}
         if status["phase"] != phase:
             transition = {"phase": status["phase"], "phaseTransitionTimestamp": now()}
             status["phaseTransitionTimestamps"] = [*at(vmi, "status.phaseTransitionTimestamps", []), transition]
@@ -203,7 +203,7 @@ def _next_phase(vmi, pod, disks):
     return "Scheduled" if phase == "Scheduling" and at(pod, "status.phase") == "Running" else phase
 
 
-def _conditions(vmi, pod, disks, error):
+def instance_conditions(vmi, pod, disks, error):
     phase = at(vmi, "status.phase")
     if not pod:
         ready = state("Ready", False, "PodNotExists", "virt-launcher pod has not yet been scheduled")
@@ -232,7 +232,7 @@ def _conditions(vmi, pod, disks, error):
     return with_conditions(vmi, **changes)
 
 
-def _printable_status(vm, vmi, disks):
+def printable_status(vm, vmi, disks):
     phase = at(vmi, "status.phase")
     pulling = condition(vmi, "Synchronized").get("reason")
     statuses = {

@@ -38,6 +38,8 @@ class VirtHandler:
     def _sync(self, vmi, pod):
         console = self._kubelet.consoles.get(key_of(pod))
         if going(pod):
+            if console and self._clock.is_first("shutting down", pod) and not console.guest.ending():
+                console.guest.press_power_button()
             grace = at(self._scenario, "termination_seconds", TERMINATION_SECONDS)
             if self._clock.seconds("shutting down", pod) > grace / 2:
                 in_time = console and not self._scenario.get("guest_ignores_shutdown")

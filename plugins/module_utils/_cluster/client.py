@@ -12,6 +12,7 @@ from typing import Any
 
 from .._data import Object, dig
 from .._findings.model import Finding, Stop, finding
+from .._findings.signatures import WEBHOOK_DOWN
 from . import connection, kinds
 from .kinds import Kind
 
@@ -36,6 +37,8 @@ class ApiError(Exception):
     def finding(self) -> Finding:
         if self.status == 401:
             return finding("cluster-unauthorized", "cluster", evidence=[str(self)])
+        if WEBHOOK_DOWN in self.message:
+            return finding("webhook-unreachable", "cluster", evidence=[str(self)])
         return finding("cluster-unreachable" if self.transient else "request-refused", "cluster", evidence=[str(self)])
 
 
@@ -148,6 +151,9 @@ class Cluster:
         review = {"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview"}
         answer = self.create(kinds.ACCESS_REVIEW, {**review, "spec": {"resourceAttributes": attributes}})
         return bool(dig(answer, "status", "allowed"))
+
+    def version(self) -> str:
+        return str(self._json("get", "/version")["gitVersion"])
 
     def serves(self, kind: Kind) -> bool:
         """Whether the cluster has this kind. Asking takes no rights."""

@@ -34,6 +34,8 @@ SUBSCRIPTION = Kind("operators.coreos.com", "v1alpha1", "subscriptions")
 HELM_CHART = Kind("helm.cattle.io", "v1", "helmcharts")
 RUNTIME_CLASS = Kind("node.k8s.io", "v1", "runtimeclasses")
 STORAGE_CLASS = Kind("storage.k8s.io", "v1", "storageclasses")
+CSI_DRIVER = Kind("storage.k8s.io", "v1", "csidrivers")
+OTHERS_ACCESS_REVIEW = Kind("authorization.k8s.io", "v1", "subjectaccessreviews")
 ACCESS_REVIEW = Kind("authorization.k8s.io", "v1", "selfsubjectaccessreviews")
 SELF_REVIEW = Kind("authentication.k8s.io", "v1", "selfsubjectreviews")
 

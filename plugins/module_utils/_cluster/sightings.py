@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
-from .._data import Object, dig, is_owned_by
+from .._data import Object, condition, dig, is_owned_by, timestamp
 from .._manifests.run import Run
 from .._preflight.snapshot import Node
+from .._results import disk, disruptions
 from .._results.sighting import Sighting
 from . import kinds, workloads
 from .client import ApiError, Cluster, tolerating
@@ -23,7 +25,7 @@ def look(cluster: Cluster, run: Run) -> Sighting:
     vm = cluster.get(workloads.kind_for(run.mode), run.namespace, run.name)
     current = Run.of(vm) if vm else None
     if vm is None or current is None or current.id != run.id:
-        return Sighting(None)
+        return Sighting(None, eviction_events=_eviction_events(cluster, run) if run.in_pod else [])
     seen = Sighting(vm, pod=vm if run.in_pod else None)
     vmi = None if run.in_pod else cluster.get(kinds.VMI, run.namespace, run.name)
     # The instance of the run that this one replaced may not have gone yet.
@@ -35,29 +37,22 @@ def look(cluster: Cluster, run: Run) -> Sighting:
                 seen.provisioning_pod = pod
             else:
                 seen.pod = pod
-    if seen.phase != "Running" or seen.ended:
+    if seen.phase != "Running" or seen.ended or seen.launcher_is_gone or condition(seen.vmi, "Paused", "True"):
         _look_closer(cluster, run, seen)
     return seen
 
 
 def _look_closer(cluster: Cluster, run: Run, seen: Sighting) -> None:
-    claims: list[Object] = []
-    if dig(seen.vm, "spec", "dataVolumeTemplates") and not seen.pod:
-        seen.data_volume = _if_allowed(lambda: cluster.get(kinds.DATA_VOLUME, run.namespace, run.object_name))
-        claims = list(filter(None, [_if_allowed(lambda: cluster.get(kinds.PVC, run.namespace, run.object_name))]))
-        # With volume populators, the importer fills a twin that is named after the claim's uid.
-        names = {run.object_name, *(f"prime-{claim['metadata']['uid']}" for claim in claims)}
-        for pod in cluster.find(kinds.POD, run.namespace, labelSelector="app=containerized-data-importer"):
-            if names & {
-                dig(volume, "persistentVolumeClaim", "claimName") for volume in dig(pod, "spec", "volumes", default=[])
-            }:
-                seen.importer = pod
-        placed = [dig(claim, "metadata", "annotations", "volume.kubernetes.io/selected-node") for claim in claims]
-        seen.storage_node = next(filter(None, placed), dig(seen.provisioning_pod, "spec", "nodeName"))
+    if dig(seen.vm, "spec", "dataVolumeTemplates") and not seen.node:  # a pod is scheduled only once its disk is full
+        _look_at_the_disk(cluster, run, seen)
+    if seen.launcher_is_gone:
+        seen.eviction_events = _eviction_events(cluster, run)
+        nodes = _if_allowed(lambda: cluster.find(kinds.NODE, fieldSelector=f"metadata.name={seen.node}")) or []
+        seen.node_is_cordoned = any(dig(node, "spec", "unschedulable") for node in nodes)
     if seen.unschedulable:
         seen.nodes = _if_allowed(lambda: list(map(Node.of, cluster.each(kinds.NODE))))
     # By uid: the VM, its instance and earlier runs all have one name.
-    uids = {item["metadata"]["uid"] for item in (*objects(seen), *claims)}
+    uids = {item["metadata"]["uid"] for item in objects(seen)}
     warnings = _if_allowed(lambda: cluster.find(kinds.EVENT, run.namespace, fieldSelector="type=Warning")) or []
     seen.warnings = [event for event in warnings if dig(event, "involvedObject", "uid") in uids]
 
@@ -72,9 +67,47 @@ def _look_closer(cluster: Cluster, run: Run, seen: Sighting) -> None:
             )
 
 
+def _look_at_the_disk(cluster: Cluster, run: Run, seen: Sighting) -> None:
+    def claim(name: str) -> Object | None:
+        return _if_allowed(lambda: cluster.get(kinds.PVC, run.namespace, name))
+
+    seen.data_volume = _if_allowed(lambda: cluster.get(kinds.DATA_VOLUME, run.namespace, run.object_name))
+    if dig(seen.data_volume, "status", "phase") == "Succeeded":
+        return
+    names = {run.object_name}
+    if target := claim(run.object_name):
+        # With volume populators, the importer fills a twin that is named after the claim's uid.
+        twin = f"prime-{target['metadata']['uid']}"
+        names.add(twin)
+        seen.claims = list(filter(None, [target, claim(twin)]))
+    selected = dig(target, "metadata", "annotations", "volume.kubernetes.io/selected-node")
+    seen.storage_node = selected or dig(seen.provisioning_pod, "spec", "nodeName")
+    for pod in cluster.find(kinds.POD, run.namespace, labelSelector="app=containerized-data-importer"):
+        volumes = dig(pod, "spec", "volumes", default=[])
+        if names & {dig(volume, "persistentVolumeClaim", "claimName") for volume in volumes}:
+            seen.importer = pod
+    if seen.importer and condition(seen.data_volume, "Running", "False").get("reason") in disk.FAILING:
+        with suppress(ApiError):  # it is between two tries, or its node does not answer
+            seen.importer_log = cluster.log(seen.importer, "importer", tailLines=100).splitlines()
+
+
+def _eviction_events(cluster: Cluster, run: Run) -> list[Object]:
+    """The Events that say why the run's pod went. Its uid went with it, so they are known by its name and their age."""
+    name = re.escape(run.name) if run.in_pod else rf"virt-launcher-{re.escape(run.name)}-\w+"
+    events = _if_allowed(lambda: cluster.find(kinds.EVENT, run.namespace, fieldSelector="involvedObject.kind=Pod"))
+    return [
+        event
+        for event in events or []
+        if event.get("reason") in disruptions.EVICTIONS
+        and re.fullmatch(name, event["involvedObject"]["name"])
+        and timestamp(event["metadata"]["creationTimestamp"]) >= run.created
+    ]
+
+
 def objects(seen: Sighting) -> list[Object]:
     launcher = None if seen.in_pod else seen.pod
-    return list(filter(None, (seen.vm, seen.vmi, launcher, seen.provisioning_pod, seen.data_volume, seen.importer)))
+    of_the_disk = (seen.data_volume, *seen.claims, seen.importer)
+    return list(filter(None, (seen.vm, seen.vmi, launcher, seen.provisioning_pod, *of_the_disk)))
 
 
 def all_events(cluster: Cluster, run: Run, seen: Sighting) -> list[Object]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from .._data import Object, dig, explanation, name_of
-from .._preflight import devices, operands
+from .._data import Object, dig, explanation, labels_of, name_of
+from .._preflight import devices, operands, storage
 from .._preflight.namespace import rights
-from .._preflight.snapshot import Holder, Node, Snapshot, Unread
+from .._preflight.snapshot import Holder, Node, Snapshot, Unread, minor_version
 from .._settings.table import CONTAINER, Settings
-from . import kinds, workloads
+from . import kinds, probes, workloads
 from .client import ApiError, Cluster
 from .kinds import Kind
 
@@ -34,6 +34,8 @@ def survey(cluster: Cluster, settings: Settings, fleet: bool = False) -> Snapsho
         reader.container_stack(settings)
     if settings.imports_a_disk:
         reader.storage(settings)
+    elif settings.image and snapshot.uses_image_volumes:
+        reader.image_volumes(settings.image.removeprefix("docker://"))
     return snapshot
 
 
@@ -75,6 +77,7 @@ class _Reader:
             snapshot.may_create_namespace = cluster.may("create", "", "namespaces", None)
         elif found:
             snapshot.namespace_state = dig(found, "status", "phase")
+            snapshot.namespace_labels = labels_of(found)
         of_a_vm = () if settings.mode == CONTAINER else (settings.disk_secret, settings.license_secret)
         for secret in filter(None, (settings.image_pull_secret, *of_a_vm)):
             if self._get(f"whether the Secret {secret} exists", kinds.SECRET, name, secret) == {}:
@@ -105,11 +108,38 @@ class _Reader:
         snapshot = self._snapshot
         snapshot.cdis = self._list("CDI and its importer's tolerations", kinds.CDI)
         snapshot.storage_classes = self._list("the storage class", kinds.STORAGE_CLASS)
+        waits = any(item.get("volumeBindingMode") == "WaitForFirstConsumer" for item in snapshot.storage_classes or [])
+        if waits or snapshot.quotas:
+            drivers = self._list("whether CDI fills the disk through a populator", kinds.CSI_DRIVER)
+            snapshot.csi_drivers = None if drivers is None else list(map(name_of, drivers))
         reference = settings.disk_datasource or settings.disk_pvc
         if reference:
             namespace, _, name = reference.rpartition("/")
             kind = kinds.DATA_SOURCE if settings.disk_datasource else kinds.PVC
             snapshot.disk_source = self._get("the disk's source", kind, namespace or snapshot.namespace, name)
+            self._clone_rights(settings)
+
+    def image_volumes(self, image: str) -> None:
+        snapshot = self._snapshot
+        namespace = "default" if snapshot.namespace_state == "Missing" else snapshot.namespace
+        snapshot.keeps_image_volumes = probes.keeps_image_volumes(self._cluster, namespace, image)
+        if snapshot.keeps_image_volumes is None:
+            snapshot.kubernetes_version = minor_version(self._cluster.version())
+
+    def _clone_rights(self, settings: Settings) -> None:
+        snapshot = self._snapshot
+        origin = storage.clone_origin(snapshot, settings)
+        if origin == snapshot.namespace:
+            return
+        allowed = self._allowed(
+            "whether the VM's service account may clone the disk",
+            "create",
+            kinds.OTHERS_ACCESS_REVIEW,
+            None,
+            lambda: probes.may_clone(self._cluster, snapshot.namespace, origin),
+        )
+        if allowed is False:
+            snapshot.refused_clone_from = origin
 
     def _pods(self, nodes: list[Node]) -> bool:
         """Keep only what counts of each pod."""

@@ -20,6 +20,12 @@ ENTRIES = [
     Entry("feature-gate-missing", FAIL, SETUP,
           "A feature gate that the VM needs on this KubeVirt version is off.",
           "Add the gate to KubeVirt's developerConfiguration.featureGates."),
+    Entry("image-volumes-unavailable", FAIL, SETUP,
+          "KubeVirt mounts gpu_image as a Kubernetes image volume, and the cluster does not provide those. KubeVirt "
+          "does so by default from 1.9, and Kubernetes provides them by default from 1.35.",
+          "Add ImageVolume to KubeVirt's developerConfiguration.disabledFeatureGates (gpu_preflight prints the "
+          "command), or import the image with gpu_disk_registry in place of gpu_image. Image volumes need the "
+          "ImageVolume gate in the API server and the kubelet, and containerd 2.1 or CRI-O 1.31."),
     Entry("iommu-off", FAIL, SETUP,
           "A node's GPU has no IOMMU group.",
           "Enable VT-d or AMD-Vi in the node's firmware, add intel_iommu=on to an Intel node's kernel command "

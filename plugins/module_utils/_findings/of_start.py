@@ -10,10 +10,20 @@ ENTRIES = [
           "Correct what the evidence names. If gpu_vm_patch is set, try without it."),
     Entry("pod-security", FAIL, SETUP,
           "The namespace's Pod Security level refuses the launcher pod.",
-          "Use a gpu_namespace whose pod-security.kubernetes.io/enforce label is privileged."),
+          "Use a gpu_namespace whose pod-security.kubernetes.io/enforce label is baseline. The restricted level "
+          "works too if KubeVirt's seccompConfiguration names a profile. A pod that the evidence says violates "
+          "baseline needs privileged."),
+    Entry("webhook-unreachable", INCONCLUSIVE, SETUP,
+          "An admission webhook, usually KubeVirt's virt-api, does not answer the API server.",
+          "Check the pods behind the webhook that the evidence names: kubectl get pods -A -l kubevirt.io=virt-api. "
+          "Then run the same command again, which goes on with the run."),
     Entry("clone-not-authorized", FAIL, SETUP,
           "The VM's service account may not clone from the source namespace.",
           "In the source namespace, grant the VM's service account create on datavolumes/source (cdi.kubevirt.io)."),
+    Entry("block-volume-refused", FAIL, SETUP,
+          "The node's container runtime does not let CDI open a block volume.",
+          "Set gpu_disk_volume_mode=Filesystem. Or turn on device_ownership_from_security_context in containerd or "
+          "CRI-O on the nodes; k3s and RKE2 call it nonroot-devices."),
     Entry("disk-import-failed", FAIL, SETUP,
           "CDI could not fill the disk.",
           "Check the source's address and gpu_disk_secret, that the cluster can reach it, and that gpu_disk_size is "
@@ -65,6 +75,17 @@ ENTRIES = [
           "The VM or its launcher pod died.",
           "Read compute.log and events.json in the run's folder, and the node's dmesg. If every GPU VM on the node "
           "crashes, check with lspci that its cards are still there, and restart the sandbox device plugin."),
+    Entry("wrong-node", INCONCLUSIVE, SETUP,
+          "The run landed on another node than the one that it was meant to test.",
+          "Something changed its affinity. Take any affinity out of gpu_vm_patch, or look for the webhook with: "
+          "kubectl get mutatingwebhookconfigurations. gpu_node_selector with the node's kubernetes.io/hostname "
+          "label pins a run without affinity."),
+    Entry("vm-evicted", INCONCLUSIVE, SETUP,
+          "The launcher pod was evicted or preempted before the run was over. A node drain does this.",
+          "Run again when the node is back in service, or give the run a priorityClassName through gpu_vm_patch."),
+    Entry("vm-paused", INCONCLUSIVE, SETUP,
+          "The VM was paused, so its load was not sustained. QEMU pauses a VM whose disk is full or failing.",
+          "Find out who paused it, and run again with gpu_replace=true."),
     Entry("vm-replaced", INCONCLUSIVE, SETUP,
           "The VM's instance was replaced during the run, and the load was interrupted.",
           "Find out from events.json in the run's folder what deleted it, and run again with gpu_replace=true."),
@@ -78,6 +99,11 @@ ENTRIES = [
           "The serial console log, which carries the results, cannot be read.",
           "Leave logSerialConsole and autoattachSerialConsole on, and check that kubectl logs works for the pod's "
           "guest-console-log container."),
+    Entry("disk-not-bootable", FAIL, SETUP,
+          "The VM's EFI firmware found nothing to boot on the disk.",
+          "Set gpu_image or the gpu_disk_* source to an image with an EFI system partition, built for the node's "
+          "architecture. CentOS Stream 9's GenericCloud image boots only by BIOS; Debian's, Fedora's and RHEL's "
+          "boot by EFI."),
     Entry("guest-never-reported", FAIL, SETUP,
           "The VM runs, and the agent in it has sent nothing.",
           "The image must boot with EFI, and have cloud-init, systemd and Python 3.9 or later at /usr/bin/python3. "

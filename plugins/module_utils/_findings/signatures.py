@@ -25,6 +25,12 @@ CREATION: Signatures = [
     ("pod-security", r"needs a privileged namespace|violates PodSecurity|security context constraint"),
     ("clone-not-authorized", r"UnauthorizedDataVolumeCreate|insufficient permissions in clone source"),
     ("vgpu-display-conflict", r"multiple displays with ramfb"),
+    ("disk-source-missing", r"datasources\S* \S+ not found"),
+]
+
+# CDI's importer.
+IMPORT: Signatures = [
+    ("block-volume-refused", r"/dev/cdi-block-volume\S* (?:permission denied|operation not permitted)"),
 ]
 
 # What the kubelet, libvirt, QEMU and VFIO say when a scheduled VM does not start.
@@ -36,6 +42,7 @@ NODE: Signatures = [
         "locked-memory-limit",
         r"cannot limit locked memory|memlock|(?:VFIO_MAP_DMA|vfio\w*_dma_map).*(?:-12|cannot allocate memory)",
     ),
+    ("image-volumes-unavailable", r"/container-disk-binary/\S+.*(?:no such file|not found)"),
     (
         "iommu-unusable",
         r"failed to set(?:up)? (?:iommu for )?container|no interrupt remapping|requires? a 1:1 mapping|RMRR",
@@ -110,6 +117,8 @@ TOOL: Signatures = [
     ("too-hot", r"Temperature limit on GPU"),
     ("tool-found-no-gpu", r"No devices found/left|No OpenCL.* platform found|No CUDA devices|no CUDA-capable device"),
 ]
+
+WEBHOOK_DOWN = "failed calling webhook"
 
 # A pull or an import that fails like this will fail again, however often it is retried.
 _PERMANENT = (

@@ -59,6 +59,7 @@ class Plan:
     baseline: Object | None = None
     isolation: int = 0
     nodes: list[NodePlan] = field(default_factory=list)
+    runs_within_quota: int | None = None  # how many the namespace's quotas admitted at once when it was planned
 
     @classmethod
     def from_dict(cls, data: Object) -> Plan:
@@ -119,7 +120,15 @@ def make(snapshot: Snapshot, settings: Settings, baseline: Object | None) -> Pla
     if widest > settings.fleet_parallel:
         summary = f"The runs of one node must overlap, so gpu_fleet_parallel must be at least {widest}."
         raise Stop(invalid("gpu_fleet_parallel", summary))
+    plan.runs_within_quota = _runs_within_quota(snapshot, settings, plan)
     return plan
+
+
+def _runs_within_quota(snapshot: Snapshot, settings: Settings, plan: Plan) -> int | None:
+    """Go by the largest run. With more at once, two nodes could each hold half of what the other waits for."""
+    shapes = {(member.device_name, member.count) for node in plan.nodes for member in node.members}
+    counts = [checks.runs_within_quota(snapshot, replace(settings, device_name=name, count=n)) for name, n in shapes]
+    return min((count for count in counts if count is not None), default=None)
 
 
 def _gpus(snapshot: Snapshot, settings: Settings) -> list[Device]:
@@ -192,7 +201,7 @@ def _add_runs(
     at_once = _MOST_GPUS_IN_A_RUN if whole and slices == 1 and settings.fleet_per == "node" else 1
     counts = [min(at_once, taken - at) for at in range(0, taken, at_once)]
 
-    found = _about(node, checks.check(snapshot, replace(settings, count=max(counts, default=1))))
+    found = _about(node, checks.check(snapshot, replace(settings, count=max(counts, default=1)), max(len(counts), 1)))
     barred = bool(errors(found))
     if not barred and free < wanted:
         found.append(_shortage(node, device.name, wanted, free, total))

@@ -9,6 +9,7 @@ from .._data import Object
 from .._findings.model import PASS, SKIPPED, Finding, errors, finding, verdict
 from .._results import result
 from .._settings.limits import Thresholds
+from .._settings.table import HOST
 from . import isolation, outliers
 from .plan import Member, NodePlan
 
@@ -26,11 +27,12 @@ def conclude(
     for gpu, kind, item in outliers.find([] if isolating else [gpu for node in judged for gpu in node.proven], limits):
         gpu["outlier"] = sorted({*gpu["outlier"], kind})
         by_name[gpu["node"]].add(gpu["index"], item)
-    rows = [node.row() for node in judged]
+    counted: dict[str, str] = {}
+    rows = [node.row(counted) for node in judged]
     tested = [row["verdict"] for row in rows if row["verdict"] != SKIPPED]
     return result.document(
         "fleet",
-        [item for node in judged for item in node.findings],
+        [item for node in judged for item in (*node.findings, *node.findings_elsewhere)],
         proven=set(tested) == {PASS},
         run={**run, "count": sum(node.intended for node in nodes)},
         gpus=gpus,
@@ -46,8 +48,14 @@ class _Node:
         self._results, self._subject = results, f"node/{plan.name}"
         self.proven: list[Object] = []  # those whose run proved the load, whatever it then found
         self._of_gpu: list[list[Finding]] = []
+        self.findings_elsewhere: list[Finding] = []  # of its runs that landed on another node
         for member in plan.members:
-            if member.id in results:
+            if member.id not in results:
+                continue
+            run = results[member.id]["run"]
+            if run.get("mode") != HOST and run.get("node") not in (None, plan.name):
+                self._take_misplaced(results[member.id], member)
+            else:
                 self._take(results[member.id], member)
         if waiting := [member.name for member in plan.members if member.id not in results]:
             summary = f"{len(waiting)} of the {len(plan.members)} runs on {plan.name} have not been started."
@@ -71,9 +79,17 @@ class _Node:
                 self.findings += findings
         return rows
 
-    def row(self) -> Object:
+    def row(self, counted: dict[str, str]) -> Object:
+        """`counted` has the cards of the nodes before this one, each with its node, and gets this node's."""
         plan = self.plan
-        worked = [gpu for gpu in self.gpus if gpu["batches"]]
+        worked = []
+        for gpu in (gpu for gpu in self.gpus if gpu["batches"]):
+            if gpu["uuid"] and counted.setdefault(gpu["uuid"], plan.name) != plan.name:
+                summary = f"A run for {plan.name} tested a GPU that was also tested for {counted[gpu['uuid']]}."
+                fix = "Check that the two names are not one machine, and run again for this node alone."
+                self.add(gpu["index"], finding("gpus-untested", self._subject, summary, [gpu["uuid"]], fix))
+            else:
+                worked.append(gpu)
         # A card that one run has freed can be handed to the next, so cards are counted, and not runs.
         names = [gpu["uuid"] or gpu["bus_id"] for gpu in worked if not gpu["shared"]]
         tested = min(len(set(names)) + len(worked) - len(names), plan.intended)
@@ -103,6 +119,18 @@ class _Node:
                 for member in plan.members
             ],
         }
+
+    def _take_misplaced(self, found: Object, member: Member) -> None:
+        """The run says nothing about this node. What it found belongs to the node that it ran on."""
+        actual, named = found["run"]["node"], f"run: {member.name}"
+        summary = f"{self.plan.name} was not tested: its run landed on {actual}."
+        self.findings.append(finding("wrong-node", self._subject, summary, [named]))
+        uuids = [gpu["uuid"] for gpu in found["gpus"]]
+        for item in errors(found["findings"]):
+            if item["id"] != "wrong-node":
+                evidence = [*item["evidence"], *uuids, named]
+                moved = finding(item["id"], f"node/{actual}", f"{actual}: {item['summary']}", evidence, item["fix"])
+                self.findings_elsewhere.append(moved)
 
     def _take(self, found: Object, member: Member) -> None:
         """Every run calls its first GPU 0, so they are numbered through the node."""

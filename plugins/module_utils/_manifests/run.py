@@ -25,6 +25,7 @@ SETTINGS = "gpuproof.io/settings"
 SETTINGS_HASH = "gpuproof.io/settings-hash"
 THRESHOLDS = "gpuproof.io/thresholds"
 FIRST_VMI = "gpuproof.io/first-vmi-uid"
+RETRY = "gpuproof.io/retry"
 BASELINE = "gpuproof.io/baseline"
 FLEET_ID = "gpuproof.io/fleet-id"
 
@@ -85,6 +86,11 @@ class Run:
     def object_name(self) -> str:
         """The name of the run's Secret and of its disk. No two runs share one."""
         return f"gpuproof-{self.id}"
+
+    @property
+    def created(self) -> float:
+        """When the run's id was drawn, on the clock of the machine that launched it."""
+        return datetime.strptime(self.id[:15], "%Y%m%d-%H%M%S").replace(tzinfo=UTC).timestamp()
 
     @property
     def endless(self) -> bool:

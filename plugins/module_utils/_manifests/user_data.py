@@ -31,6 +31,8 @@ SyslogIdentifier=gpuproof
 Restart=on-failure
 RestartSec=5
 OOMPolicy=continue
+# At a shutdown only the agent is signalled. It would take a tool that was killed under it for a crash.
+KillMode=mixed
 
 [Install]
 WantedBy=multi-user.target

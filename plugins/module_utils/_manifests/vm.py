@@ -83,7 +83,9 @@ def _instance(run: Run, settings: Settings) -> Object:
 
 def affinity_to(node: str) -> Object:
     # By field, because a node's hostname label need not be its name.
-    term = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [node]}]}
+    term: Object = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [node]}]}
+    # Harvester's webhook drops a term that has no label expression, so this one has one that is always true.
+    term["matchExpressions"] = [{"key": "kubernetes.io/hostname", "operator": "Exists"}]
     return {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}}
 
 
@@ -107,6 +109,7 @@ def _data_volume(run: Run, settings: Settings) -> Object:
         "accessModes": ["ReadWriteOnce"],  # CDI cannot work this out for provisioners that it does not know
         "resources": {"requests": {"storage": settings.disk_size}},
         "storageClassName": settings.storage_class,
+        "volumeMode": settings.volume_mode,
     }
     return {
         "metadata": {"name": run.object_name, "labels": run.labels()},

@@ -8,12 +8,25 @@ from typing import NamedTuple
 from .._data import Object
 from .._findings.model import Finding, errors, finding, ordered, softened
 from .._findings.wording import in_terms_of
-from .._manifests import run as runs
+from .._manifests.run import Run, conflict
 from .._manifests.vm import virtual_machine
 from .._settings.table import CONTAINER, Settings
-from . import choice, combinations, containers, devices, gpu_operator, kubevirt, mdevs, namespace, placement, storage
+from . import (
+    choice,
+    combinations,
+    containers,
+    devices,
+    gpu_operator,
+    kubevirt,
+    mdevs,
+    namespace,
+    placement,
+    quotas,
+    storage,
+)
 from .demand import Demand, demand_of
 from .devices import PASSTHROUGH, VGPU, Device
+from .footprint import footprint_of
 from .snapshot import Node, Snapshot
 
 # These say that there is no device. A finding that says why takes their place.
@@ -29,14 +42,15 @@ class Report(NamedTuple):
     inventory: list[Object]
 
 
-def check(snapshot: Snapshot, settings: Settings) -> Report:
+def check(snapshot: Snapshot, settings: Settings, runs: int = 1) -> Report:
+    """`runs` is how many such runs must exist at once."""
     known = devices.known_devices(snapshot)
     device, demand, fitting, findings = (_for_a_pod if settings.mode == CONTAINER else _for_a_vm)(
         snapshot, settings, known
     )
     findings += combinations.check(settings, device.name if device else "")
     findings += _existing(snapshot, settings)
-    findings += namespace.check(snapshot, settings, demand)
+    findings += namespace.check(snapshot, settings, demand, runs)
     findings += _not_checked(snapshot)
     return Report(
         ordered(in_terms_of(settings.mode, findings)),
@@ -44,6 +58,15 @@ def check(snapshot: Snapshot, settings: Settings) -> Report:
         [node.name for node in fitting],
         devices.inventory(snapshot, known),
     )
+
+
+def runs_within_quota(snapshot: Snapshot, settings: Settings) -> int | None:
+    """How many runs with these settings, device included, the quotas have room for. None means any number."""
+    if settings.mode == CONTAINER:
+        demand = containers.demand(snapshot, settings, str(settings.device_name))
+    else:
+        _, demand = _planned(snapshot, settings, settings.device_name)
+    return quotas.runs_that_fit(snapshot, settings, footprint_of(snapshot, settings, demand))
 
 
 class _Checked(NamedTuple):
@@ -83,9 +106,7 @@ def _for_a_pod(snapshot: Snapshot, settings: Settings, known: list[Device]) -> _
 def _planned(snapshot: Snapshot, settings: Settings, device_name: str | None) -> tuple[Object, Demand]:
     """The VM that would be created, patch included, and what it would ask for."""
     settings = replace(settings, device_name=device_name or _UNCHOSEN)
-    vm = virtual_machine(
-        runs.Run.new(settings, snapshot.namespace, snapshot.owner), settings, checked=bool(device_name)
-    )
+    vm = virtual_machine(Run.new(settings, snapshot.namespace, snapshot.owner), settings, checked=bool(device_name))
     return vm, demand_of(vm, snapshot)
 
 
@@ -136,7 +157,7 @@ def _placement(
 
 
 def _existing(snapshot: Snapshot, settings: Settings) -> list[Finding]:
-    refusal = runs.conflict(snapshot.vm, snapshot.vmi, settings, snapshot.owner)
+    refusal = conflict(snapshot.vm, snapshot.vmi, settings, snapshot.owner)
     return [refusal] if refusal else []
 
 

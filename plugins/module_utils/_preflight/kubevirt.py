@@ -9,6 +9,7 @@ from .demand import Demand
 from .snapshot import Snapshot
 
 OLDEST = (1, 1)
+_IMAGE_VOLUMES_BY_DEFAULT = (1, 35)  # of Kubernetes
 
 
 def check(snapshot: Snapshot, vm: Object, demand: Demand) -> list[Finding]:
@@ -16,7 +17,7 @@ def check(snapshot: Snapshot, vm: Object, demand: Demand) -> list[Finding]:
         return []
     if not snapshot.kubevirts:
         return [finding("kubevirt-missing", "cluster", evidence=["no namespace has a KubeVirt resource"])]
-    return [*_health(snapshot), *_gates(snapshot, vm), *_overcommit(snapshot, demand)]
+    return [*_health(snapshot), *_gates(snapshot, vm), *_image_volumes(snapshot), *_overcommit(snapshot, demand)]
 
 
 def subject(snapshot: Snapshot) -> str:
@@ -77,6 +78,27 @@ def _gates(snapshot: Snapshot, vm: Object) -> list[Finding]:
         fix = f"Turn it on in the KubeVirt resource:\n{add_gates(snapshot, *missing)}"
     summary = f"The VM needs the feature gate {' and '.join(missing)}, which is off."
     return [finding("feature-gate-missing", subject(snapshot), summary, [f"featureGates: {enabled}"], fix)]
+
+
+def _image_volumes(snapshot: Snapshot) -> list[Finding]:
+    """An API server without image volumes drops them silently, and the launcher pod then has no disk."""
+    version = snapshot.kubernetes_version
+    if snapshot.keeps_image_volumes is False:
+        summary = None
+        evidence = ["in a dry run, the API server did not keep a pod's image volume"]
+    elif version and version < _IMAGE_VOLUMES_BY_DEFAULT:
+        summary = "KubeVirt mounts gpu_image as an image volume, and this Kubernetes has those off by default."
+        evidence = [f"Kubernetes {version[0]}.{version[1]}", "the dry run of a pod, which would tell, was refused"]
+    else:
+        return []
+    fix = "Import the image with gpu_disk_registry in place of gpu_image, or turn on Kubernetes' ImageVolume gate."
+    if snapshot.has_gate("ImageVolume"):
+        fix += " Or take ImageVolume out of KubeVirt's featureGates, and from 1.9 put it in disabledFeatureGates."
+    elif not patches.target(snapshot).is_hyperconverged:
+        path = ("spec", "configuration", "developerConfiguration", "disabledFeatureGates")
+        fix += f" Or turn KubeVirt's off:\n{patches.append('kubevirt', snapshot.kubevirt, path, 'ImageVolume')}"
+    unsure = snapshot.keeps_image_volumes is None
+    return [finding("image-volumes-unavailable", subject(snapshot), summary, evidence, fix, warning=unsure)]
 
 
 def _overcommit(snapshot: Snapshot, demand: Demand) -> list[Finding]:

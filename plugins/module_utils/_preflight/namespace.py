@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from decimal import Decimal
-
-from .._data import Object, dig, name_of
 from .._findings.model import Finding, finding
-from .._quantity import amount, quantity
 from .._settings.table import CONTAINER, Settings
-from . import patches
+from . import limit_ranges, patches, quotas
 from .demand import Demand
-from .snapshot import Amounts, Snapshot
+from .footprint import footprint_of
+from .snapshot import Snapshot
 
+_ENFORCE = "pod-security.kubernetes.io/enforce"
+_SECCOMP_PROFILE = ("seccompConfiguration", "virtualMachineInstanceProfile", "customProfile")
 _VM_RIGHTS = [
     ("get", "kubevirt.io", "virtualmachines"),
     ("create", "kubevirt.io", "virtualmachines"),
@@ -38,7 +37,7 @@ def rights(settings: Settings, fleet: bool) -> list[tuple[str, str, str]]:
     return needed
 
 
-def check(snapshot: Snapshot, settings: Settings, demand: Demand) -> list[Finding]:
+def check(snapshot: Snapshot, settings: Settings, demand: Demand, runs: int) -> list[Finding]:
     name = snapshot.namespace
     subject = f"namespace/{name}"
     if snapshot.namespace_state == "Terminating":
@@ -65,10 +64,12 @@ def check(snapshot: Snapshot, settings: Settings, demand: Demand) -> list[Findin
                 ["HTTP 404"],
             )
         )
-    for quota in snapshot.quotas:
-        findings += _quota(quota, _charges(settings, demand), running=snapshot.own_run is not None)
+    footprint = footprint_of(snapshot, settings, demand)
+    findings += quotas.check(snapshot, settings, footprint, runs)
     for limit_range in snapshot.limit_ranges:
-        findings += _limit_range(limit_range, settings, demand)
+        findings += limit_ranges.check(limit_range, footprint)
+    if settings.mode != CONTAINER:
+        findings += _pod_security(snapshot)
     return findings
 
 
@@ -76,54 +77,15 @@ def rule(verb: str, group: str, resource: str) -> str:
     return f'{{apiGroups: ["{group}"], resources: ["{resource}"], verbs: ["{verb}"]}}'
 
 
-def _charges(settings: Settings, demand: Demand) -> Amounts:
-    """The least that the run adds to each quota key."""
-    counted = ["pods", "secrets"]
-    if settings.mode != CONTAINER:
-        counted += ["virtualmachines.kubevirt.io", "virtualmachineinstances.kubevirt.io"]
-    charges = {f"requests.{name}": value for name, value in demand.requests.items()} | demand.requests
-    for name in ("cpu", "memory"):
-        charges[f"limits.{name}"] = max(demand.limits.get(name, Decimal(0)), demand.requests[name])
-    if settings.imports_a_disk:
-        counted += ["persistentvolumeclaims", "datavolumes.cdi.kubevirt.io"]
-        for prefix in ("", f"{settings.storage_class}.storageclass.storage.k8s.io/"):
-            charges[f"{prefix}requests.storage"] = quantity(settings.disk_size)
-    return charges | {key: Decimal(1) for name in counted for key in (name, f"count/{name}")}
-
-
-def _quota(quota: Object, charges: Amounts, running: bool) -> list[Finding]:
-    if dig(quota, "spec", "scopes") or dig(quota, "spec", "scopeSelector"):
-        return []  # it may not cover the VM at all; if it does, the start says so
-    too_small, used_up = [], []
-    for key, limit in dig(quota, "spec", "hard", default={}).items():
-        need, used = charges.get(key), dig(quota, "status", "used", key, default="0")
-        if need and need > quantity(limit):
-            too_small.append(f"{key}: the VM needs {amount(key, need)}, and the limit is {limit}")
-        elif need and need + quantity(used) > quantity(limit) and not running:  # our own run is part of the use
-            used_up.append(f"{key}: the VM needs {amount(key, need)}, and {used} of {limit} is in use")
-    if not too_small + used_up:
+def _pod_security(snapshot: Snapshot) -> list[Finding]:
+    """The launcher pod meets the restricted level, except that by default it names no seccomp profile."""
+    has_profile = snapshot.configured(*_SECCOMP_PROFILE)
+    if snapshot.namespace_labels.get(_ENFORCE) != "restricted" or not snapshot.kubevirts or has_profile:
         return []
-    summary = f"The quota {name_of(quota)} has no room for the VM: {(too_small + used_up)[0]}."
-    finding_id = "quota-exceeded" if too_small else "quota-in-use"
-    return [finding(finding_id, f"resourcequota/{name_of(quota)}", summary, too_small + used_up)]
-
-
-def _limit_range(limit_range: Object, settings: Settings, demand: Demand) -> list[Finding]:
-    launcher = {name: demand.requests[name] for name in ("cpu", "memory")}
-    disk = {"storage": quantity(settings.disk_size)} if settings.imports_a_disk else {}
-    conflicts, fix = [], None
-    for limit in dig(limit_range, "spec", "limits", default=[]):
-        for name, need in (disk if limit["type"] == "PersistentVolumeClaim" else launcher).items():
-            needs = f"the VM needs {amount(name, need)} of {name}, and the {limit['type']}"
-            most, least, default = (dig(limit, bound, name) for bound in ("max", "min", "default"))
-            if most and need > quantity(most):
-                conflicts.append(f"{needs} maximum is {most}")
-            elif least and need < quantity(least):
-                conflicts.append(f"{needs} minimum is {least}")
-            elif default and name not in demand.limits and need > quantity(default):
-                conflicts.append(f"{needs} default limit is {default}")
-                fix = "Raise the LimitRange's default, or set domain.resources.limits of the VM through gpu_vm_patch."
-    if not conflicts:
-        return []
-    summary = f"The LimitRange {name_of(limit_range)} does not admit the VM: {conflicts[0]}."
-    return [finding("limit-range-conflict", f"limitrange/{name_of(limit_range)}", summary, conflicts, fix)]
+    label = patches.kubectl("label", "namespace", snapshot.namespace, f"{_ENFORCE}=baseline", "--overwrite")
+    fix = (
+        f"Have KubeVirt's {'.'.join(_SECCOMP_PROFILE)}.runtimeDefaultProfile set to true, or lower the namespace to "
+        f"baseline, which is enough:\n{label}"
+    )
+    summary = f"The namespace {snapshot.namespace} demands a seccomp profile, and KubeVirt gives its pods none."
+    return [finding("pod-security", f"namespace/{snapshot.namespace}", summary, [f"{_ENFORCE}=restricted"], fix)]

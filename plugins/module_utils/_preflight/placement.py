@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import json
 from decimal import Decimal
 from typing import NamedTuple
 
 from .._data import Object
 from .._findings.model import Finding, finding
 from .._quantity import amount
-from .demand import KVM, SCHEDULABLE, Demand
+from . import selectors
+from .demand import Demand
+from .launcher_pod import ARCHITECTURE, KVM, MACHINE_TYPE, SCHEDULABLE, TUN, VHOST_NET
 from .snapshot import Node
 
 _CORDON = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
 # Taints that only repeat what the node's own fields say.
 _NOT_READY = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 _HOLDERS_NAMED = 8
+_KERNEL_MODULES = {TUN: "tun", VHOST_NET: "vhost_net"}
 
 
 class Obstacle(NamedTuple):
@@ -49,7 +53,7 @@ def check(nodes: list[Node], demand: Demand, device: str, own_run: str | None) -
 
 
 def obstacles(node: Node, demand: Demand, own_run: str | None = None) -> list[Obstacle]:
-    return [*_state(node, demand), *_selection(node, demand), *_room(node, demand, own_run)]
+    return [*_state(node, demand), *_platform(node, demand), *_selection(node, demand), *_room(node, demand, own_run)]
 
 
 def is_selected(node: Node, demand: Demand) -> bool:
@@ -96,15 +100,40 @@ def _state(node: Node, demand: Demand) -> list[Obstacle]:
     return found
 
 
+def _platform(node: Node, demand: Demand) -> list[Obstacle]:
+    """KubeVirt keeps a VM to nodes of its architecture that offer its machine type."""
+    wanted, actual = demand.node_selector.get(ARCHITECTURE), node.labels.get(ARCHITECTURE)
+    if _is_set_by_kubevirt(ARCHITECTURE, demand) and wanted not in (None, actual):
+        patch = json.dumps({"gpu_vm_patch": {"spec": {"template": {"spec": {"architecture": actual}}}}})
+        fix = f"Give the VM the node's architecture, and use an image that is built for it: -e '{patch}'"
+        return [Obstacle(f"the VM is {wanted}, and the node is {actual or f'without the label {ARCHITECTURE}'}", fix)]
+    fix = (
+        f"Check that virt-handler runs on {node.name}, or set domain.machine.type through gpu_vm_patch to a type in "
+        f"the node's {MACHINE_TYPE}* labels."
+    )
+    return [
+        Obstacle(f"KubeVirt has not labelled the node {key}=true", fix, passing=SCHEDULABLE not in node.labels)
+        for key in demand.node_selector
+        if key.startswith(MACHINE_TYPE) and node.labels.get(key) != "true"
+    ]
+
+
+def _is_set_by_kubevirt(key: str, demand: Demand) -> bool:
+    is_launcher = SCHEDULABLE in demand.node_selector
+    return is_launcher and (key in (SCHEDULABLE, ARCHITECTURE) or key.startswith(MACHINE_TYPE))
+
+
 def _selection(node: Node, demand: Demand) -> list[Obstacle]:
     found = [
         Obstacle(
             f"the label {key}={value} is missing", f"Choose nodes by other labels, or give {node.name} {key}={value}."
         )
         for key, value in demand.node_selector.items()
-        if key != SCHEDULABLE and node.labels.get(key) != value
+        if not _is_set_by_kubevirt(key, demand) and node.labels.get(key) != value
     ]
-    if demand.affinity_terms and not any(_matches_term(node, term) for term in demand.affinity_terms):
+    if demand.affinity_terms and not any(
+        selectors.matches_node(node.name, node.labels, term) for term in demand.affinity_terms
+    ):
         fix = f"Set gpu_node={node.name}, or leave the choice of node open."
         found.append(Obstacle("gpu_node or the VM's affinity excludes the node", fix))
     return found
@@ -117,6 +146,9 @@ def _room(node: Node, demand: Demand, own_run: str | None) -> list[Obstacle]:
         if resource == KVM and not total:
             fix = f"Enable VT-x or AMD-V in {node.name}'s firmware, so that it has /dev/kvm."
             found.append(Obstacle(f"there is no KVM ({KVM} is 0)", fix))
+        elif resource in _KERNEL_MODULES and not total:
+            fix = f"Load the kernel module on {node.name}: modprobe {_KERNEL_MODULES[resource]}"
+            found.append(Obstacle(f"{resource} is 0, and the VM's network interface needs it", fix))
         elif total < wanted:
             found.append(Obstacle(f"{needs} and the node has {amount(resource, total)} in all", _how_to_fit(resource)))
         elif (free := node.free(resource, own_run)) < wanted:
@@ -136,6 +168,7 @@ def _how_to_fit(resource: str) -> str:
     return {
         "memory": "Lower gpu_vm_memory. The launcher needs about 1.4Gi beyond it, 1Gi of that for VFIO.",
         "cpu": "Lower gpu_vm_cpus.",
+        "ephemeral-storage": "Give the kubelet's file system more space.",
         "pods": "Raise the kubelet's maxPods.",
     }.get(resource, "Lower gpu_count: all of a VM's devices must be on one node.")
 
@@ -148,19 +181,3 @@ def _tolerates(toleration: Object, taint: Object) -> bool:
     ):
         return False
     return bool(toleration.get("operator") == "Exists" or toleration.get("value", "") == taint.get("value", ""))
-
-
-def _matches_term(node: Node, term: Object) -> bool:
-    tests = [(node.labels, test) for test in term.get("matchExpressions", [])]
-    tests += [({"metadata.name": node.name}, test) for test in term.get("matchFields", [])]
-    return bool(tests) and all(_holds(values.get(test["key"]), test) for values, test in tests)
-
-
-def _holds(value: str | None, test: Object) -> bool:
-    operator, values = test["operator"], test.get("values", [])
-    if operator in ("Gt", "Lt"):
-        if value is None or not value.isdigit():
-            return False
-        return int(value) > int(values[0]) if operator == "Gt" else int(value) < int(values[0])
-    present = value in values if operator in ("In", "NotIn") else value is not None
-    return present == (operator in ("In", "Exists"))

@@ -102,6 +102,7 @@ class Snapshot:
     vm: Object | None = None  # or the pod that has the run's name
     vmi: Object | None = None
     namespace_state: str | None = None  # Active, Terminating or Missing
+    namespace_labels: dict[str, str] = field(default_factory=dict)
     may_create_namespace: bool = False
     denied: list[tuple[str, str, str]] = field(default_factory=list)  # verb, group, resource
     quotas: list[Object] = field(default_factory=list)
@@ -110,6 +111,10 @@ class Snapshot:
     cdis: list[Object] | None = None
     storage_classes: list[Object] | None = None
     disk_source: Object | None = None  # {} when it does not exist
+    csi_drivers: list[str] | None = None
+    refused_clone_from: str | None = None  # the namespace from which the VM's service account may not clone
+    keeps_image_volumes: bool | None = None  # whether the API server does; asked only if KubeVirt would use them
+    kubernetes_version: tuple[int, int] | None = None  # read only if it would not say
 
     @property
     def kubevirt(self) -> Object:
@@ -117,35 +122,53 @@ class Snapshot:
 
     @property
     def kubevirt_version(self) -> tuple[int, int] | None:
-        match = re.match(r"v?(\d+)\.(\d+)", dig(self.kubevirt, "status", "observedKubeVirtVersion", default=""))
-        return (int(match[1]), int(match[2])) if match else None
+        return minor_version(dig(self.kubevirt, "status", "observedKubeVirtVersion", default=""))
+
+    @property
+    def uses_image_volumes(self) -> bool:
+        """Whether KubeVirt mounts a container disk as an image volume. From 1.9, Beta gates are on by default."""
+        turned_off = "ImageVolume" in self.configured("developerConfiguration", "disabledFeatureGates", default=[])
+        return self.has_gate("ImageVolume") or ((self.kubevirt_version or (0, 0)) >= (1, 9) and not turned_off)
 
     @property
     def own_run(self) -> Run | None:
         run = Run.of(self.vm) if self.vm else None
         return run if run and run.owner == self.owner else None
 
+    def has_gate(self, gate: str) -> bool:
+        return gate in self.configured("developerConfiguration", "featureGates", default=[])
+
     def configured(self, *path: str, default: Any = None) -> Any:
         """KubeVirt's effective configuration, whoever wrote it."""
         return dig(self.kubevirt, "spec", "configuration", *path, default=default)
 
 
+def minor_version(text: str) -> tuple[int, int] | None:
+    match = re.match(r"v?(\d+)\.(\d+)", text)
+    return (int(match[1]), int(match[2])) if match else None
+
+
 def pod_requests(spec: Object) -> Amounts:
     """What the scheduler reserves for a pod."""
+    return {"pods": Decimal(1), **pod_amounts(spec, "requests")}
 
-    def requests(holder: Object) -> Counter[str]:
-        return _amounts(dig(holder, "resources", "requests", default={}))
+
+def pod_amounts(spec: Object, side: str) -> Amounts:
+    """A pod's "requests" or its "limits", added up as Kubernetes does."""
+
+    def amounts(holder: Object) -> Counter[str]:
+        return _amounts(dig(holder, "resources", side, default={}))
 
     sidecars: Counter[str] = Counter()
     starting: Counter[str] = Counter()
     for container in spec.get("initContainers", ()):
         if container.get("restartPolicy") == "Always":
-            sidecars += requests(container)
+            sidecars += amounts(container)
         else:
-            starting |= sidecars + requests(container)
-    running = sum(map(requests, spec["containers"]), sidecars)
-    total = Counter({**(running | starting), **requests(spec)}) + _amounts(spec.get("overhead", {}))
-    return {"pods": Decimal(1), **total}  # type: ignore[dict-item]  # Counter is typed for int only
+            starting |= sidecars + amounts(container)
+    running = sum(map(amounts, spec["containers"]), sidecars)
+    total = Counter({**(running | starting), **amounts(spec)}) + _amounts(spec.get("overhead", {}))
+    return {name: Decimal(value) for name, value in total.items()}
 
 
 def _amounts(resources: Object) -> Counter[str]:

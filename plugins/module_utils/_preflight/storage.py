@@ -1,11 +1,15 @@
-"""Checks of what a DataVolume needs."""
+"""What a DataVolume needs, and whether the cluster has it."""
 
 from __future__ import annotations
 
+import math
 import re
+from decimal import Decimal
+from typing import NamedTuple
 
 from .._data import Object, condition, dig, explanation, name_of
 from .._findings.model import Finding, finding
+from .._quantity import quantity
 from .._settings.table import Settings
 from . import patches, placement
 from .snapshot import Node, Snapshot
@@ -13,6 +17,16 @@ from .snapshot import Node, Snapshot
 _DEFAULT_MARKS = ("storageclass.kubevirt.io/is-default-virt-class", "storageclass.kubernetes.io/is-default-class")
 # Volumes of these provisioners can be filled from another node.
 _NETWORKED = re.compile(r"ebs|pd\.csi|azure|rbd|ceph|cinder|nfs|vsphere|trident|longhorn|portworx")
+_CLONE_RIGHT = "datavolumes.cdi.kubevirt.io/source"
+# CDI's defaults.
+_FILESYSTEM_OVERHEAD = "0.06"
+_IMPORTER_RESOURCES = {"requests": {"cpu": "100m", "memory": "60M"}, "limits": {"cpu": "750m", "memory": "600M"}}
+
+
+class Claim(NamedTuple):
+    purpose: str
+    storage_class: str | None
+    size: Decimal
 
 
 def check(snapshot: Snapshot, settings: Settings, fitting: list[Node]) -> list[Finding]:
@@ -23,7 +37,7 @@ def check(snapshot: Snapshot, settings: Settings, fitting: list[Node]) -> list[F
     findings = _source(snapshot, settings)
     if snapshot.storage_classes is None:
         return findings
-    chosen = _storage_class(snapshot.storage_classes, settings.storage_class)
+    chosen = _storage_class(snapshot, settings)
     if chosen:
         return findings + _importer(snapshot, chosen, fitting)
     names = [name_of(item) for item in snapshot.storage_classes]
@@ -35,7 +49,64 @@ def check(snapshot: Snapshot, settings: Settings, fitting: list[Node]) -> list[F
     return [*findings, finding("storage-class-missing", "cluster", f"The cluster has no {wanted}.", evidence, fix)]
 
 
-def _storage_class(classes: list[Object], name: str | None) -> Object | None:
+def claims(snapshot: Snapshot, settings: Settings) -> list[Claim]:
+    """The claims that exist together while CDI fills the disk."""
+    if not settings.imports_a_disk:
+        return []
+    chosen = _storage_class(snapshot, settings)
+    name = name_of(chosen) if chosen else settings.storage_class
+    size = quantity(settings.disk_size)
+    disk = _with_overhead(snapshot, name, size) if settings.volume_mode == "Filesystem" else size
+    found = [Claim("the disk", name, disk)]
+    if _has_populator(snapshot, chosen):
+        found.append(Claim("its populator's copy", name, disk))
+    if not settings.clones_a_disk:
+        scratch_class = _cdi_config(snapshot).get("scratchSpaceStorageClass") or name
+        found.append(Claim("scratch space", scratch_class, _with_overhead(snapshot, scratch_class, size)))
+    return found
+
+
+def importer_pod(snapshot: Snapshot) -> Object:
+    """The spec of CDI's importer, as far as quotas and limit ranges look at it."""
+    own = _cdi_config(snapshot).get("podResourceRequirements", {})
+    resources = {side: defaults | own.get(side, {}) for side, defaults in _IMPORTER_RESOURCES.items()}
+    return {"containers": [{"name": "importer", "resources": resources}]}
+
+
+def fills_beside_the_launcher(snapshot: Snapshot, settings: Settings) -> bool:
+    """Whether the launcher pod exists during the import. A populator waits for it to choose the node."""
+    chosen = _storage_class(snapshot, settings)
+    return _waits_for_a_pod(chosen) and _has_populator(snapshot, chosen)
+
+
+def clone_origin(snapshot: Snapshot, settings: Settings) -> str:
+    """The namespace that holds the data of the disk's source."""
+    namespace = str(settings.disk_datasource or settings.disk_pvc).rpartition("/")[0] or snapshot.namespace
+    # A DataSource that points at another one has the final source in its status.
+    source = dig(snapshot.disk_source, "status", "source") or dig(snapshot.disk_source, "spec", "source")
+    return str(dig(source, "pvc", "namespace") or dig(source, "snapshot", "namespace") or namespace)
+
+
+def _cdi_config(snapshot: Snapshot) -> Object:
+    return dict(dig(snapshot.cdis[0], "spec", "config", default={})) if snapshot.cdis else {}
+
+
+def _with_overhead(snapshot: Snapshot, storage_class: str | None, size: Decimal) -> Decimal:
+    configured = _cdi_config(snapshot).get("filesystemOverhead")
+    share = dig(configured, "storageClass", str(storage_class)) or dig(configured, "global") or _FILESYSTEM_OVERHEAD
+    return Decimal(math.ceil(size * (1 + Decimal(share))))
+
+
+def _has_populator(snapshot: Snapshot, storage_class: Object | None) -> bool:
+    return dig(storage_class, "provisioner") in (snapshot.csi_drivers or [])
+
+
+def _waits_for_a_pod(storage_class: Object | None) -> bool:
+    return bool(dig(storage_class, "volumeBindingMode") == "WaitForFirstConsumer")
+
+
+def _storage_class(snapshot: Snapshot, settings: Settings) -> Object | None:
+    classes, name = snapshot.storage_classes or [], settings.storage_class
     if name:
         return next((item for item in classes if name_of(item) == name), None)
     marked = (
@@ -54,17 +125,32 @@ def _source(snapshot: Snapshot, settings: Settings) -> list[Finding]:
         return [
             finding("disk-source-missing", subject, f"The {kind} {reference} is not ready.", [explanation(unready)])
         ]
-    return []
+    return [_clone_refusal(snapshot, subject)] if snapshot.refused_clone_from else []
+
+
+def _clone_refusal(snapshot: Snapshot, subject: str) -> Finding:
+    origin, account, role = str(snapshot.refused_clone_from), f"{snapshot.namespace}:default", "gpuproof-clone-source"
+    binding = f"{role}-{snapshot.namespace}"
+    commands = [
+        patches.kubectl("create", "role", role, "-n", origin, "--verb=create", f"--resource={_CLONE_RIGHT}"),
+        patches.kubectl(
+            "create", "rolebinding", binding, "-n", origin, f"--role={role}", f"--serviceaccount={account}"
+        ),
+    ]
+    summary = f"The VM's service account, {account}, may not clone from the namespace {origin}."
+    fix = "\n".join(["Allow it:", *commands])
+    return finding("clone-not-authorized", subject, summary, ["denied: create datavolumes/source"], fix)
 
 
 def _importer(snapshot: Snapshot, storage_class: Object, fitting: list[Node]) -> list[Finding]:
-    waits = storage_class.get("volumeBindingMode") == "WaitForFirstConsumer"
-    if not snapshot.cdis or not waits or _NETWORKED.search(storage_class["provisioner"]):
+    if not snapshot.cdis or not _waits_for_a_pod(storage_class) or _NETWORKED.search(storage_class["provisioner"]):
         return []
     cdi, path = snapshot.cdis[0], ("spec", "workload", "tolerations")
     barred = [
         (node, taint) for node in fitting for taint in placement.untolerated(node.taints, dig(cdi, *path, default=[]))
     ]
+    if _has_populator(snapshot, storage_class):  # it puts the importer on the node itself, past the scheduler
+        barred = [(node, taint) for node, taint in barred if taint["effect"] == "NoExecute"]
     if not barred:
         return []
     fix = None

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from .._data import Object, condition, dig
+from .._data import Object, condition, dig, explanation
 from .._findings.model import finding
 from .._preflight import placement
 from .._preflight.demand import demand_of_pod
@@ -38,6 +38,10 @@ def launcher(seen: Sighting, subject: str) -> Diagnosis | None:
 
 
 def importer(seen: Sighting, subject: str) -> Diagnosis | None:
+    # A populator puts the importer on the node itself, where the kubelet still refuses it for a NoExecute taint.
+    if dig(seen.importer, "status", "reason") == "TaintToleration":
+        refused = finding("importer-cannot-reach-node", subject, None, [explanation(dig(seen.importer, "status"))])
+        return Diagnosis(DISK, cause=refused, fatal=True)
     message = _refusal(seen.importer)
     if not message:
         return None

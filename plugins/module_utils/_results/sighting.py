@@ -20,12 +20,16 @@ class Sighting:
     pod: Object | None = None
     provisioning_pod: Object | None = None  # stands in for the launcher while storage waits for a node
     data_volume: Object | None = None
+    claims: list[Object] = field(default_factory=list)  # the disk's, and its populator's
     importer: Object | None = None
+    importer_log: list[str] = field(default_factory=list)  # read only while it fails
     warnings: list[Object] = field(default_factory=list)  # Events about these objects
     missing_secrets: list[str] = field(default_factory=list)
     overcommit: int = 100
     nodes: list[Node] | None = None  # read only while a pod is unschedulable, and only if we may
     storage_node: str | None = None  # the node that the disk was placed on
+    eviction_events: list[Object] = field(default_factory=list)  # read only when the pod is gone
+    node_is_cordoned: bool = False  # likewise
 
     @property
     def in_pod(self) -> bool:
@@ -40,12 +44,32 @@ class Sighting:
         return self.phase in ("Succeeded", "Failed") or dig(self.pod, "status", "phase") == "Failed"
 
     @property
-    def unschedulable(self) -> bool:
-        return any(condition(pod, "PodScheduled", "False") for pod in (self.pod, self.provisioning_pod, self.importer))
+    def node(self) -> str | None:
+        name: str | None = dig(self.pod, "spec", "nodeName") or dig(self.vmi, "status", "nodeName")
+        return name
 
-    def events(self, *reasons: str) -> list[str]:
+    @property
+    def launcher_is_gone(self) -> bool:
+        """Whether the instance has had a launcher pod, and has it no more."""
+        phases = [step.get("phase") for step in dig(self.vmi, "status", "phaseTransitionTimestamps", default=[])]
+        if self.pod or (self.provisioning_pod and not dig(self.provisioning_pod, "metadata", "deletionTimestamp")):
+            return False
+        # An instance also fails when it loses the pod that stands in for the launcher while storage waits for a node.
+        return bool(self.node) or "Scheduling" in phases or self.phase == "Failed"
+
+    @property
+    def unschedulable(self) -> bool:
+        pods = (self.pod, self.provisioning_pod, self.importer)
+        return any(condition(pod, "PodScheduled", "False").get("reason") == "Unschedulable" for pod in pods)
+
+    def place(self, subject: str) -> str:
+        """The subject of a finding about the node: that, or the run's own while it has none."""
+        return f"node/{self.node}" if self.node else subject
+
+    def events(self, *reasons: str, kind: str | None = None) -> list[str]:
         """Newest last. A condition's message goes stale while its reason stays the same; Events do not."""
         chosen = [event for event in self.warnings if not reasons or event.get("reason") in reasons]
+        chosen = [event for event in chosen if kind in (None, dig(event, "involvedObject", "kind"))]
         return [explanation(event) for event in sorted(chosen, key=lambda event: event.get("lastTimestamp") or "")]
 
 

@@ -10,7 +10,7 @@ from .._data import dig, timestamp
 from .._findings.model import Finding, errors, finding
 from .._manifests.run import FIRST_VMI, Run
 from .._settings.limits import Thresholds
-from . import boots, start
+from . import boots, disruptions, firmware, start
 from .judge import judge, missing_proof
 from .result import ABORTED, FINISHED, RUNNING, STARTING
 from .sighting import BOOT, Sighting
@@ -18,6 +18,7 @@ from .transcript import Transcript
 from .work import ENOUGH_BATCHES
 
 _FIRST_INSTANCE_SECONDS = 120
+PAUSED = "paused"  # a stage that only gpu_timeouts.silence bounds
 
 
 @dataclass
@@ -41,6 +42,11 @@ def assess(
     findings = judge(run, summaries, limits)
     gaps = missing_proof(run, summary, first_seen, observe)
     stage = LOAD if summary and summary.stage != SETUP else SETUP
+    paused = None if summary and summary.final else disruptions.pause(seen, run.subject)
+    if summary and stage == LOAD:
+        broken_by = paused or disruptions.earlier_pause(seen.pod, summary, transcript.agent_began(), run.subject)
+        if broken_by:
+            findings = [*disruptions.explained_by_a_pause(findings), broken_by]
     if summary and summary.final:  # whatever has happened to the VM since does not change what it did
         state = FINISHED if summary.stage == agent.FINISHED else ABORTED
         return Standing(state, stage, "", findings, gaps, settled=True, spent=True)
@@ -50,8 +56,17 @@ def assess(
     diagnosis = start.diagnose(seen, run.subject)
     if diagnosis.fatal and diagnosis.cause:
         return Standing(ABORTED, diagnosis.stage, "", [*findings, diagnosis.cause], gaps, settled=True, spent=True)
+    if paused and stage == LOAD:
+        return Standing(ABORTED, stage, "", findings, gaps, settled=True)
+    if paused:  # before the load, a pause that ends in time does no harm
+        waiting_for = f"the paused VM to resume: {paused['evidence'][0]}"
+        return Standing(STARTING, PAUSED, waiting_for, findings, gaps, on_timeout=paused)
     if summary is None:
         cause = diagnosis.cause
+        disks = dig(seen.vmi, "spec", "domain", "devices", "disks", default=[])
+        if diagnosis.stage == BOOT and firmware.found_nothing(list(transcript.firmware_lines), len(disks)):
+            cause = finding("disk-not-bootable", run.subject, None, transcript.firmware_lines)
+            return Standing(ABORTED, BOOT, "", [cause], gaps, settled=True, spent=True)
         if diagnosis.stage == BOOT:
             cause = finding(
                 "guest-never-reported", run.subject, None, list(transcript.last_lines) or ["the console is empty"]
@@ -67,6 +82,15 @@ def assess(
     watched = summary.load_seconds - first_seen.load_seconds if first_seen else 0
     judged |= run.endless and watched > observe + ENOUGH_BATCHES * limits.first_batch_seconds
     return Standing(RUNNING if stage == LOAD else STARTING, stage, summary.activity, findings, gaps, settled=judged)
+
+
+def on_another_node(run: Run, now: Standing, wanted: str, actual: str) -> Standing:
+    """End a run that is testing other GPUs than it was meant to."""
+    summary = f"The run was meant for the node {wanted}, and landed on {actual}."
+    misplaced = finding("wrong-node", run.subject, summary, [f"asked for: {wanted}", f"got: {actual}"])
+    gaps = [*now.gaps, f"nothing ran on {wanted}"]
+    state = FINISHED if now.state == FINISHED else ABORTED
+    return Standing(state, now.stage, "", [*now.findings, misplaced], gaps, settled=True, spent=True)
 
 
 def across_boots(
@@ -109,6 +133,8 @@ def is_going(seen: Sighting) -> bool:
 def interrupted(run: Run, seen: Sighting, had_records: bool) -> Finding | None:
     """Whether someone or something else has ended the run."""
     if seen.vm is None or dig(seen.vm, "metadata", "deletionTimestamp"):
+        if run.in_pod and (evicted := disruptions.eviction(seen, run.subject)):
+            return evicted
         return finding(
             "vm-stopped", run.subject, "The VM was deleted before the run was over.", ["the VM is gone or going"]
         )
@@ -121,4 +147,4 @@ def interrupted(run: Run, seen: Sighting, had_records: bool) -> Finding | None:
     if is_replaced(seen) or going or (seen.vmi is None and not seen.in_pod and (first or had_records)):
         now = "is being deleted" if going else dig(seen.vmi, "metadata", "uid", default="none")
         return finding("vm-replaced", run.subject, None, [f"first instance: {first}", f"present instance: {now}"])
-    return None
+    return disruptions.dead_log_container(seen, run.subject)

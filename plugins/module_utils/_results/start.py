@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-import re
-
 from .._data import condition, container_statuses, dig, explanation
 from .._findings import container_signatures, signatures
 from .._findings.model import finding
-from .._quantity import quantity
-from . import scheduling
-from .sighting import BOOT, CREATE, DISK, START, Diagnosis, Sighting
+from . import disk, disruptions, quota, scheduling
+from .sighting import BOOT, CREATE, START, Diagnosis, Sighting
 
 _PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
-# Reasons for which a kubelet ends or refuses a pod that has done nothing wrong.
-_TAKEN_AWAY = ("Evicted", "Terminated", "Shutdown", "NodeShutdown", "NodeLost", "Preempting", "OutOf")
+_IMAGE_VOLUME_MOUNT = "/container-disk-binary"
 
 
 def diagnose(seen: Sighting, subject: str) -> Diagnosis:
     if seen.phase == "Running" and not seen.ended:
+        if lost := disruptions.launcher_lost(seen, subject):
+            return Diagnosis(START, cause=lost, fatal=True)
         return Diagnosis(BOOT, "the guest's first record")
+    if cause := disruptions.ended_by_the_node(seen, subject):
+        return Diagnosis(START, cause=cause, fatal=True)
     for step in (
-        _taken_away,
-        *((_in_the_runtime,) if seen.in_pod else (_on_the_node, _creation, _disk)),
+        *((_in_the_runtime,) if seen.in_pod else (_missing_image_volume, _creation, disk.diagnose, _on_the_node)),
         scheduling.launcher,
         _pod_start,
     ):
@@ -34,18 +33,15 @@ def diagnose(seen: Sighting, subject: str) -> Diagnosis:
     return Diagnosis(CREATE, (seen.events() or ["KubeVirt to create the launcher pod"])[-1])
 
 
-def _where(seen: Sighting, subject: str) -> str:
-    node = dig(seen.pod, "spec", "nodeName")
-    return f"node/{node}" if node else subject
-
-
-def _taken_away(seen: Sighting, subject: str) -> Diagnosis | None:
-    status = dig(seen.pod, "status", default={})
-    if not (seen.ended and status.get("reason", "").startswith(_TAKEN_AWAY)):
-        return None
-    line, advice = explanation(status), "Remove the cause that the kubelet gives, and run again."
-    cause = finding("vm-stopped", _where(seen, subject), f"The node ended the VM: {line}", [line], advice)
-    return Diagnosis(START, cause=cause, fatal=True)
+def _missing_image_volume(seen: Sighting, subject: str) -> Diagnosis | None:
+    """The pod itself shows this, long before its node has pulled the image and failed to start it."""
+    for container in dig(seen.pod, "spec", "initContainers", default=[]):
+        program = container.get("command", [""])[0]
+        mounts = [mount["mountPath"] for mount in container.get("volumeMounts", [])]
+        if program.startswith(_IMAGE_VOLUME_MOUNT) and _IMAGE_VOLUME_MOUNT not in mounts:
+            evidence = [f"the init container {container['name']} runs {program}, and nothing is mounted there"]
+            return Diagnosis(START, cause=finding("image-volumes-unavailable", subject, None, evidence), fatal=True)
+    return None
 
 
 def _in_the_runtime(seen: Sighting, subject: str) -> Diagnosis | None:
@@ -61,7 +57,7 @@ def _in_the_runtime(seen: Sighting, subject: str) -> Diagnosis | None:
             # A message that is the end of the log says most in its last line.
             last = ending.get("message", "").strip().rpartition("\n")[2]
             lines.append(f"{explanation({**ending, 'message': last})} (exit code {ending['exitCode']})")
-    lines, where = list(filter(None, lines)), _where(seen, subject)
+    lines, where = list(filter(None, lines)), seen.place(subject)
     if known := signatures.recognise(container_signatures.POD, lines):
         return Diagnosis(START, cause=finding(known[0], where, None, [known[1], *lines]), fatal=True)
     if seen.phase == "Succeeded":
@@ -81,12 +77,10 @@ def _on_the_node(seen: Sighting, subject: str) -> Diagnosis | None:
     if "Domain" in unsynchronized.get("reason", ""):
         lines.append(explanation(unsynchronized))
     lines += seen.events("SyncFailed", "UnexpectedAdmissionError")
-    for status in container_statuses(seen.pod):
-        ending = dig(status, "state", "terminated", default={})
-        if ending.get("exitCode") and status["name"] == "compute":
-            lines.append(f"container compute: {explanation(ending)} (exit code {ending['exitCode']})")
+    failed = _failed_containers(seen)
+    lines += failed.values()
     lines = list(filter(None, lines))
-    where = _where(seen, subject)
+    where = seen.place(subject)
 
     if known := signatures.recognise(signatures.NODE, lines):
         finding_id, fix = known[0], None
@@ -98,6 +92,13 @@ def _on_the_node(seen: Sighting, subject: str) -> Diagnosis | None:
             )
             evidence.append(f"developerConfiguration.memoryOvercommit: {seen.overcommit}")
         return Diagnosis(START, cause=finding(finding_id, where, None, evidence, fix), fatal=True)
+    if lost := disruptions.launcher_lost(seen, subject):
+        return Diagnosis(START, cause=lost, fatal=True)
+    if seen.ended and failed and "compute" not in failed:
+        name = next(iter(failed))
+        summary = f"The launcher pod's container {name} failed before the VM started."
+        fix = "Read that container's state in objects.json in the run's folder, and the kubelet's log on the node."
+        return Diagnosis(START, cause=finding("vm-start-failed", where, summary, lines, fix), fatal=True)
     if seen.phase == "Succeeded":
         return Diagnosis(
             START,
@@ -118,13 +119,24 @@ def _on_the_node(seen: Sighting, subject: str) -> Diagnosis | None:
     return None
 
 
+def _failed_containers(seen: Sighting) -> dict[str, str]:
+    """A line for each container that keeps the VM from running, by name. The others only die along with these."""
+    setting_up = [c["name"] for c in dig(seen.pod, "spec", "initContainers", default=[]) if not c.get("restartPolicy")]
+    failed = {}
+    for status in container_statuses(seen.pod):
+        name, ending = status["name"], dig(status, "state", "terminated", default={})
+        if ending.get("exitCode") and name in ("compute", *setting_up):
+            failed[name] = f"container {name}: {explanation(ending)} (exit code {ending['exitCode']})"
+    return failed
+
+
 def _is_overcommitted(seen: Sighting) -> bool:
     domain = dig(seen.vmi, "spec", "domain")
     return seen.overcommit > 100 and dig(domain, "resources", "requests", "memory") != dig(domain, "memory", "guest")
 
 
 def _creation(seen: Sighting, subject: str) -> Diagnosis | None:
-    if seen.pod:
+    if seen.pod or seen.launcher_is_gone:
         return None  # earlier refusals have been overcome
     states = [condition(seen.vm, "Failure", "True"), condition(seen.vmi, "Synchronized", "False")]
     lines = [explanation(state) for state in states if state.get("reason", "").startswith("Failed")]
@@ -143,53 +155,14 @@ def _creation(seen: Sighting, subject: str) -> Diagnosis | None:
     if not lines:
         return None
     lines += seen.events("FailedCreate", "FailedDataVolumeCreate")[-1:]
-    cause = (
-        "quota-in-use"
-        if _quota_may_clear(lines[-1])
-        else signatures.identify(signatures.CREATION, lines, "vm-rejected")
-    )
+    cause = signatures.identify(signatures.CREATION, lines, "vm-rejected")
+    if quota.is_in_use(lines[-1]):
+        cause = "quota-in-use"
+    elif signatures.WEBHOOK_DOWN in lines[-1]:
+        cause = "webhook-unreachable"
     # KubeVirt tries again, so only a refusal of the object itself is the end.
     fatal = cause != "quota-in-use" and signatures.is_refusal(lines[-1])
     return Diagnosis(CREATE, lines[-1], finding(cause, subject, None, lines), fatal)
-
-
-def _quota_may_clear(message: str) -> bool:
-    """Whether the pod would fit the quota if it had it to itself."""
-    parts = re.search(r"requested: (\S+), used: \S+, limited: (\S+)", message)
-    if not parts:
-        return False
-    wanted, limits = (dict(re.findall(r"([^,=]+)=(\d[\d.]*[a-zA-Z]*)", part)) for part in parts.groups())
-    return all(quantity(value) <= quantity(limits.get(name, 0)) for name, value in wanted.items())
-
-
-def _disk(seen: Sighting, subject: str) -> Diagnosis | None:
-    status = dig(seen.data_volume, "status", default={})
-    if not seen.data_volume or status.get("phase") == "Succeeded" or seen.pod:
-        return None
-    running = condition(seen.data_volume, "Running", "False")
-    if running.get("reason") in ("Error", "ImagePullFailed", "CrashLoopBackOff") or status.get("phase") == "Failed":
-        endings = [
-            dig(s, state, "terminated", default={})
-            for s in container_statuses(seen.importer)
-            for state in ("state", "lastState")
-        ]
-        lines = list(filter(None, [explanation(running), *map(explanation, endings)])) or ["phase: Failed"]
-        fatal = status.get("phase") == "Failed" or any(map(signatures.is_permanent, lines))
-        return Diagnosis(
-            DISK, f"CDI to try again: {lines[0]}", finding("disk-import-failed", subject, None, lines), fatal
-        )
-    if stuck := scheduling.importer(seen, subject):
-        return stuck
-    if condition(seen.provisioning_pod, "PodScheduled", "False"):
-        return None  # the disk waits for the scheduler
-    if missing := [line for line in seen.events() if re.search(r"storageclass\S* \S+ not found", line, re.IGNORECASE)]:
-        return Diagnosis(DISK, cause=finding("storage-class-missing", subject, None, missing), fatal=True)
-    state = [
-        status.get("phase"),
-        status.get("progress", "").replace("N/A", ""),
-        *seen.events("ErrClaimNotValid", "ProvisioningFailed")[-1:],
-    ]
-    return Diagnosis(DISK, " ".join(["the disk:", *filter(None, state)]))
 
 
 def _pod_start(seen: Sighting, subject: str) -> Diagnosis | None:

@@ -14,6 +14,7 @@ from .._agent.summary import Summary
 from .._agent.text import plain
 from .._data import timestamp
 from .._findings.model import Stop, finding
+from . import firmware
 
 _PARTIAL_DOCUMENTS = 8
 
@@ -61,6 +62,7 @@ class Transcript:
     def __init__(self, run_id: str, lines: Iterable[str] = ()) -> None:
         self.summaries_seen = 0
         self.last_lines: deque[str] = deque(maxlen=12)  # those that are not records
+        self.firmware_lines: deque[str] = deque(maxlen=40)
         self._run_id = run_id
         self._starts: dict[str, _Start] = {}
         for line in lines:
@@ -74,6 +76,8 @@ class Transcript:
                 self._take(record, logged)
         if records.MARKER not in text and plain(text):
             self.last_lines.append(plain(text))
+            if firmware.PREFIX in text:
+                self.firmware_lines.append(plain(text[text.index(firmware.PREFIX) :]))
 
     def summaries(self) -> list[Summary]:
         """Oldest first. There is more than one only if the agent lost its state and began again."""

@@ -29,9 +29,9 @@ _FLEET = [name for name, declared in declarations().items() if declared["section
 MODULE_SETTINGS = {
     "gpu_preflight": [*_IDENTITY, *DEFINING_SETTINGS, "replace", "capacity_timeout"],
     "kubevirt_gpu_vm": [*_IDENTITY, *DEFINING_SETTINGS, "replace", *_JUDGING],
-    "gpu_collect": [*_IDENTITY, "mode", "fleet_id", "observe", *_JUDGING],
+    "gpu_collect": [*_IDENTITY, "mode", "fleet_id", "observe", "capacity_timeout", *_JUDGING],
     "gpu_cleanup": [*_IDENTITY, "mode", "fleet_id", "results_dir", "timeouts", "all", "all_owners"],
-    "gpu_fleet": [*_IDENTITY, *DEFINING_SETTINGS, *_FLEET, *_JUDGING],
+    "gpu_fleet": [*_IDENTITY, *DEFINING_SETTINGS, *_FLEET, "capacity_timeout", *_JUDGING],
     "gpu_host": ["name", *_LOAD, "metrics", "metrics_address", "metrics_port", "allow_unlicensed", *_JUDGING],
     "gpu_analyze": ["logs", "results_dir", "thresholds", "allow_unlicensed"],
     "gpu_setup": ["namespace", "mode", "nodes", "device_name", *_CLUSTER_SETUP],

@@ -185,6 +185,14 @@ class Settings(ClusterSetup):
         DISK, "str", None, "A Secret with `accessKeyId` and `secretKey`, for a registry or URL import.", format="name"
     )
     disk_size: str = setting(DISK, "str", "40Gi", "The size of the DataVolume.", format="size")
+    disk_volume_mode: str | None = setting(
+        DISK,
+        "str",
+        None,
+        "The DataVolume's volume mode. By default an import gets `Filesystem`, which every container runtime lets CDI "
+        "write, and a clone gets the storage profile's mode.",
+        choices=["Filesystem", "Block"],
+    )
     storage_class: str | None = setting(
         DISK, "str", None, "The DataVolume's storage class. By default the cluster's.", format="name"
     )
@@ -301,7 +309,7 @@ class Settings(ClusterSetup):
         False,
         "Replace your own run of this name if its settings differ or it is over. Its evidence is saved first.",
     )
-    capacity_timeout: int = seconds(0, "Seconds to wait for a busy GPU to become free.", low=0)
+    capacity_timeout: int = seconds(0, "Seconds to wait for a busy GPU, or for room in a quota.", low=0)
     observe: int = seconds(120, "Seconds of load after which an endless run is judged. It needs three batches too.")
     timeouts: Timeouts = setting(WATCH, Timeouts, None, "Time limits of the stages, in seconds.")
     thresholds: Thresholds = setting(
@@ -339,3 +347,12 @@ class Settings(ClusterSetup):
     @property
     def imports_a_disk(self) -> bool:
         return self.mode not in (CONTAINER, HOST) and not self.image
+
+    @property
+    def clones_a_disk(self) -> bool:
+        return bool(self.disk_pvc or self.disk_datasource)
+
+    @property
+    def volume_mode(self) -> str | None:
+        """The mode to ask for. A clone into another mode than its source's would be a slow copy, so CDI chooses."""
+        return self.disk_volume_mode or (None if self.clones_a_disk else "Filesystem")

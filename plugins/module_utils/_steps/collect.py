@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from functools import partial
 
+from .._agent.text import plain
 from .._cluster import workloads
-from .._cluster.client import Cluster, tolerating
+from .._cluster.client import ApiError, Cluster, tolerating
 from .._data import Object
 from .._findings.model import Stop, finding, ordered, softened
 from .._manifests.run import Run, run_of
@@ -15,7 +17,7 @@ from .._results import boots
 from .._settings.table import Settings
 from . import fleet, restart
 from .edge import findings_of
-from .follow import Follower
+from .follow import PATIENT_POLL, Follower
 from .progress import Progress
 from .remove import await_removal, delete
 
@@ -65,8 +67,25 @@ def _restart(cluster: Cluster, follower: Follower, settings: Settings, say: Say)
     if not boots.is_between(vm):
         say(f"Restart {follower.evidence.boot} of {run.settings['restarts']}: stopping the VM")
         stopped = time.monotonic()
-        vm = restart.stop(cluster, vm, [*follower.evidence.earlier, follower.present_boot()])
-    return restart.start(cluster, vm, run, settings.timeouts.remove, stopped)
+        done = [*follower.evidence.earlier, follower.present_boot()]
+        vm = _despite_outages(cluster, partial(restart.stop, cluster, vm, done), settings, say)
+    start = partial(restart.start, cluster, vm, run, settings.timeouts.remove, stopped)
+    return _despite_outages(cluster, start, settings, say)
+
+
+def _despite_outages(cluster: Cluster, change: Callable[[], Object], settings: Settings, say: Say) -> Object:
+    """Repeat a change that is safe to repeat, while the API server or one of its webhooks does not answer."""
+    deadline = None
+    while True:
+        try:
+            return change()
+        except ApiError as error:
+            if not cluster.may_recover(error) or (deadline and time.monotonic() > deadline):
+                raise
+            if not deadline:
+                deadline = time.monotonic() + settings.timeouts.outage
+                say(plain(f"outage: waiting for the cluster to answer: {error}"))
+            time.sleep(PATIENT_POLL)
 
 
 def _find(cluster: Cluster, settings: Settings) -> tuple[Object, Run]:

@@ -74,6 +74,7 @@ class Driver:
         self.results = record.results()
         self.troubles: list[Finding] = []  # of the controller's own work, and not of the GPUs
         self._record, self._settings, self._remove = record, settings, remove
+        self._parallel = min(settings.fleet_parallel, plan.runs_within_quota or settings.fleet_parallel)
         self._roll = Roll(cluster, plan.id)
         self._lanes = [
             _Lane([[_Job(plan.run(node, member)) for member in wave] for wave in node.waves]) for node in plan.nodes
@@ -113,9 +114,9 @@ class Driver:
                     lane.waves, lane.active = lane.waves[1:], False
                 lane.work = None
         lanes = [lane for lane in self._lanes if lane.waves]
-        room = self._settings.fleet_parallel - sum(len(lane.waves[0]) for lane in lanes if lane.active)
+        room = self._parallel - sum(len(lane.waves[0]) for lane in lanes if lane.active)
         for lane in (lane for lane in lanes if not lane.active):
-            if len(lane.waves[0]) > room and room < self._settings.fleet_parallel:
+            if len(lane.waves[0]) > room and room < self._parallel:
                 break  # in order, so that an interrupted fleet takes up its running nodes first
             lane.active, room = True, room - len(lane.waves[0])
         return [lane for lane in lanes if lane.active]

@@ -10,11 +10,12 @@ from .._agent.summary import LOAD, REBOOTING, SETUP, Summary
 from .._cluster import kinds, sightings
 from .._cluster.client import ApiError, Cluster
 from .._cluster.console import CONSOLE, ConsoleError, ConsoleLog
-from .._data import Object, dig, scrubbed
+from .._data import Object, dig, iso_time, scrubbed
 from .._findings.model import Finding, errors, finding
 from .._manifests.pod import AGENT
-from .._manifests.run import FIRST_VMI, Run
-from .._report.files import write_json
+from .._manifests.run import FIRST_VMI, RETRY, Run
+from .._report.files import read_json, write_json
+from .._report.folder import RESULT
 from .._results import boots, result, standing
 from .._results.sighting import CREATE, Sighting
 from .._results.standing import Standing
@@ -27,6 +28,9 @@ from .probe import Probe
 EAGER_SECONDS, EAGER_POLL, PATIENT_POLL = 180, 0.5, 2
 # How far a node's clock may be behind ours.
 CLOCK_SKEW = 60
+# KubeVirt doubles its pause after each refusal, up to 17 minutes. A change to the object makes it try at once.
+QUOTA_RETRY_SECONDS = 5
+_CAPACITY = ("quota-in-use", "gpus-busy")
 
 Watcher = Callable[[Standing, Summary | None], None]
 
@@ -41,9 +45,10 @@ class Follower:
         self._console = ConsoleLog(AGENT if run.in_pod else CONSOLE)
         self._probe = Probe(cluster, run.subject, may_write, settings.timeouts.start)
         self._pod: Object | None = None  # the last one seen
+        self._node: str | None = None
         self._first_vmi: str | None = dig(vm, "metadata", "annotations", FIRST_VMI)
         self._stage, self._summaries = "", 0
-        self._stage_began = self._heard = self._answered = time.monotonic()
+        self._stage_began = self._heard = self._answered = self._retried = time.monotonic()
         for line in self.evidence.folder.console_lines(self.evidence.boot):
             self._console.note(line)
             self.evidence.transcript.feed(line)
@@ -63,6 +68,9 @@ class Follower:
             now = standing.assess(
                 run, seen, evidence.transcript, evidence.first_seen, self._settings.observe, evidence.limits
             )
+            wanted = run.settings["node"] or next((boot.node for boot in evidence.earlier), None)
+            if wanted and self._node not in (None, wanted):
+                now = standing.on_another_node(run, now, wanted, str(self._node))
         if run.settings["restarts"]:
             untouched = not standing.interrupted(run, seen, had_records=True)
             standing.across_boots(run, now, evidence.earlier, evidence.summary, evidence.limits, untouched)
@@ -89,11 +97,15 @@ class Follower:
             return Standing(self.standing.state, "outage", f"the cluster to answer: {error}")
         self._answered = now = time.monotonic()
         if self.standing.stage != self._stage:
+            if standing.PAUSED in (self._stage, self.standing.stage):  # a paused guest cannot speak
+                self._heard = now
             self._stage, self._stage_began = self.standing.stage, now
         if self.evidence.transcript.summaries_seen != self._summaries:
             self._summaries, self._heard = self.evidence.transcript.summaries_seen, now
         if not self.standing.settled:
             self._apply_time_limits(now - self._stage_began, now - self._heard)
+        if not self.standing.settled and now - self._retried > QUOTA_RETRY_SECONDS:
+            self._retry_after_a_quota()
         return self.standing
 
     def wait(self, watcher: Watcher) -> None:
@@ -113,7 +125,7 @@ class Follower:
         start = (self.seen.vmi or pod) if evidence.boot > 1 else self._vm
         began = evidence.transcript.agent_began()
         timings = result.timings(start, pod, evidence.summary, began) if start else {}
-        return boots.Boot(evidence.summary or Summary(), dig(pod, "spec", "nodeName"), timings, restart.get("released"))
+        return boots.Boot(evidence.summary or Summary(), self._node, timings, restart.get("released"))
 
     def conclude(self) -> Object:
         """Save the evidence, and return the result."""
@@ -128,12 +140,29 @@ class Follower:
     def _read(self, seen: Sighting) -> None:
         self._remember_first_vmi(seen, is_first_look=not self._has_looked)
         self._has_looked = True
+        if seen.node and not standing.is_replaced(seen):
+            self._node = seen.node
         lines = []
         # A new instance's log is another story, and must not be mixed into this one.
         if seen.pod and (seen.phase == "Running" or seen.ended) and not standing.is_replaced(seen):
             self._pod = seen.pod
             lines = self._console.read(self._cluster, seen.pod, running=not seen.ended and not standing.is_going(seen))
         self.evidence.add(lines)
+        if not self._node and self.evidence.summary:  # the instance has gone since its records were saved
+            self._node = dig(read_json(self.evidence.folder.path / RESULT), "run", "node")
+
+    def _retry_after_a_quota(self) -> None:
+        refused = self.seen.vmi or self.seen.vm
+        if self._may_write and refused and self.standing.stage == CREATE and self._waiting_for() == "quota-in-use":
+            self._retried = time.monotonic()
+            with contextlib.suppress(ApiError):  # then KubeVirt tries in its own time
+                self._cluster.annotate(
+                    kinds.VMI if self.seen.vmi else kinds.VM, refused, {RETRY: iso_time(time.time())}
+                )
+
+    def _waiting_for(self) -> str | None:
+        """The id of the finding that the stage would end with."""
+        return self.standing.on_timeout["id"] if self.standing.on_timeout else None
 
     def _remember_first_vmi(self, seen: Sighting, is_first_look: bool) -> None:
         """The launch notes it, unless the instance had to wait for its disk or the note was refused."""
@@ -162,13 +191,21 @@ class Follower:
             summary = f"The guest has sent nothing for {patience} s, in the stage {now.stage}."
             evidence = [*now.gaps, *self.evidence.transcript.last_lines]
             self.settle(finding("guest-went-silent", subject, summary, evidence), spent=False)
-        elif now.stage != LOAD and in_stage > getattr(limits, now.stage):
-            summary = f"The stage {now.stage} ran out of time after {getattr(limits, now.stage)} s."
+        elif now.stage == standing.PAUSED:
+            if now.on_timeout and max(in_stage, silent) > limits.silence:
+                now.state = result.ABORTED
+                self.settle(now.on_timeout, spent=False)
+        elif now.stage != LOAD and in_stage > (limit := self._limit_of(now.stage)):
+            summary = f"The stage {now.stage} ran out of time after {limit} s."
             fix = f"Remove what it was waiting for, or raise gpu_timeouts.{now.stage}."
             timeout = finding("stage-timeout", subject, summary, [f"waiting for {now.waiting_for}"], fix)
             now.state = result.ABORTED
             explained = now.on_timeout and now.on_timeout["id"] == timeout["id"]
             self.settle(*filter(None, [now.on_timeout, None if explained else timeout]), spent=True)
+
+    def _limit_of(self, stage: str) -> int:
+        limit: int = getattr(self._settings.timeouts, stage)
+        return max(limit, self._settings.capacity_timeout) if self._waiting_for() in _CAPACITY else limit
 
     def _save_objects(self) -> None:
         objects, folder = sightings.objects(self.seen), self.evidence.folder

@@ -5,10 +5,11 @@ from __future__ import annotations
 import contextlib
 import getpass
 import json
+import re
 import time
 from dataclasses import replace
 
-from .._cluster import kinds, workloads
+from .._cluster import kinds, probes, workloads
 from .._cluster.client import FALLBACK_NAMESPACE, ApiError, Cluster, tolerating
 from .._data import Object, dig, is_owned_by, owned_by, scrubbed
 from .._findings import signatures
@@ -170,10 +171,23 @@ def note_first_instance(cluster: Cluster, vm: Object) -> Object:
 
 
 def _render_for(cluster: Cluster, run: Run, settings: Settings) -> list[Object]:
+    return render(run, settings, run.in_pod and _is_user_assigned(cluster, run, settings))
+
+
+def _is_user_assigned(cluster: Cluster, run: Run, settings: Settings) -> bool:
+    """OpenShift gives every namespace a range of users, but assigns none in `default` and its own namespaces."""
     namespace = None
     with tolerating(403):
-        namespace = cluster.get(kinds.NAMESPACE, None, run.namespace) if run.in_pod else None
-    return render(run, settings, bool(dig(namespace, "metadata", "annotations", "openshift.io/sa.scc.uid-range")))
+        namespace = cluster.get(kinds.NAMESPACE, None, run.namespace)
+    if not dig(namespace, "metadata", "annotations", "openshift.io/sa.scc.uid-range"):
+        return False
+    return probes.assigns_a_user(cluster, pod.pod(run, settings, user_is_assigned=True)) is not False
+
+
+def check_admission(cluster: Cluster, run: Run, settings: Settings) -> None:
+    """Raise the refusal that the VM would meet. It is sent as a dry run."""
+    with tolerating(409):
+        _submit(cluster, run, virtual_machine(run, settings), dry_run=True)
 
 
 def _dry_run(cluster: Cluster, run: Run, settings: Settings) -> None:
@@ -200,9 +214,13 @@ def _submit(cluster: Cluster, run: Run, manifest: Object, dry_run: bool = False)
         subject = f"{manifest['kind'].lower()}/{manifest['metadata']['namespace']}/{manifest['metadata']['name']}"
         if error.status == 404 and "namespaces" not in error.message:
             raise Stop(finding("kubevirt-missing", "cluster", evidence=[str(error)])) from error
-        if "failed calling webhook" in error.message and not run.in_pod:
+        # Once the dry run has passed, a webhook that does not answer is an outage, which a fleet waits out.
+        if signatures.WEBHOOK_DOWN in error.message and dry_run and not run.in_pod:
             summary = "An admission webhook, usually KubeVirt's virt-api, does not answer."
             raise Stop(finding("kubevirt-unhealthy", subject, summary, [error.message])) from error
+        if re.search(r"remove operation does not apply|Unable to access invalid index", error.message):
+            summary = "A mutating webhook answered with a patch that does not fit the VM."
+            raise Stop(finding("vm-rejected", subject, summary, [error.message], _host_devices_fix(run))) from error
         if error.status in (400, 413, 422) or (error.status == 403 and "cannot create resource" not in error.message):
             cause = signatures.identify(signatures.CREATION, [error.message], "vm-rejected")
             refusal = finding(
@@ -210,3 +228,12 @@ def _submit(cluster: Cluster, run: Run, manifest: Object, dry_run: bool = False)
             )
             raise Stop(*in_terms_of(run.mode, [refusal])) from error
         raise
+
+
+def _host_devices_fix(run: Run) -> str:
+    attached = [{"name": f"gpu{n}", "deviceName": run.settings["device_name"]} for n in range(run.settings["count"])]
+    patch = {"spec": {"template": {"spec": {"domain": {"devices": {"gpus": None, "hostDevices": attached}}}}}}
+    return (
+        "Harvester's webhook fails like this when it moves more than one GPU to hostDevices. Attach them as host "
+        f"devices yourself: -e '{json.dumps({'gpu_vm_patch': patch})}'"
+    )

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
-from .._cluster.client import Cluster
+from .._cluster.client import Cluster, tolerating
 from .._cluster.survey import survey
 from .._data import Object
-from .._findings.model import errors, verdict
-from .._preflight.checks import check
-from .._settings.table import Settings
+from .._findings.model import Finding, Stop, errors, ordered, verdict
+from .._manifests.run import Run
+from .._preflight.checks import Report, check
+from .._preflight.snapshot import Snapshot
+from .._settings.table import CONTAINER, Settings
+from .launch import check_admission
 
 CLEARS_BY_ITSELF = {"gpus-busy", "quota-in-use"}
 SHORTEST_PAUSE = 2
@@ -22,6 +26,7 @@ def preflight(cluster: Cluster, settings: Settings, say: Callable[[str], None]) 
         began = time.monotonic()
         snapshot = survey(cluster, settings)
         report = check(snapshot, settings)
+        report = report._replace(findings=ordered([*report.findings, *_refusals(cluster, snapshot, settings, report)]))
         obstacles = {item["id"] for item in errors(report.findings)}
         busy = bool(obstacles) and obstacles <= CLEARS_BY_ITSELF
         now = time.monotonic()
@@ -33,3 +38,16 @@ def preflight(cluster: Cluster, settings: Settings, say: Callable[[str], None]) 
             say(f"Waiting for up to {deadline - now:.0f} s more: {reason}")
         # A survey lists every pod, so a large cluster is asked less often.
         time.sleep(min(deadline - now, max(SHORTEST_PAUSE, 5 * (now - began))))
+
+
+def _refusals(cluster: Cluster, snapshot: Snapshot, settings: Settings, report: Report) -> list[Finding]:
+    """Ask the cluster's webhooks about a VM that has passed our own checks. They know rules that we do not."""
+    if errors(report.findings) or settings.mode == CONTAINER or snapshot.vm or snapshot.namespace_state == "Missing":
+        return []
+    settings = replace(settings, device_name=report.device_name)
+    try:
+        with tolerating(404):  # a namespace that we may not read can be missing
+            check_admission(cluster, Run.new(settings, snapshot.namespace, snapshot.owner), settings)
+    except Stop as refusal:
+        return refusal.findings
+    return []

@@ -13,7 +13,7 @@ kubevirt:
       mediatedDeviceTypes: [nvidia-594]
 cdi: {}
 storage:
-  provisioner: example.com/local
+  provisioner: local.example.com
   volumeBindingMode: Immediate
 disks:
   csi: false  # with a CSI driver, CDI fills a disk through a populator

@@ -1,0 +1,60 @@
+"""The pods and claims that one run puts in its namespace, as admission will see them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .._data import Object, dig
+from .._quantity import quantity
+from .._settings.table import Settings
+from . import storage
+from .demand import Demand
+from .snapshot import Snapshot
+
+RUN_POD = "the VM"
+IMPORTER_POD = "CDI's importer"
+
+
+@dataclass(frozen=True)
+class Footprint:
+    pods: dict[str, Object]  # their specs, by what a finding calls them
+    claims: list[storage.Claim]  # all that exist at the peak of an import
+    pods_overlap: bool  # whether the importer runs while the launcher pod exists
+
+    @property
+    def main_container(self) -> Object:
+        container: Object = self.pods[RUN_POD]["containers"][0]
+        return container
+
+
+def footprint_of(snapshot: Snapshot, settings: Settings, demand: Demand) -> Footprint:
+    pods = {RUN_POD: demand.pod}
+    claims = storage.claims(snapshot, settings)
+    if claims and not settings.clones_a_disk:
+        pods[IMPORTER_POD] = storage.importer_pod(snapshot)
+    admitted = {title: _with_defaults(pod, snapshot.limit_ranges) for title, pod in pods.items()}
+    return Footprint(admitted, claims, storage.fills_beside_the_launcher(snapshot, settings))
+
+
+def containers_of(pod: Object) -> list[Object]:
+    return [*pod["containers"], *pod.get("initContainers", [])]
+
+
+def _with_defaults(pod: Object, limit_ranges: list[Object]) -> Object:
+    """A copy with numbers for its resources, and with what the API server and the LimitRanges fill in."""
+    rules = [rule for item in limit_ranges for rule in dig(item, "spec", "limits", default=[])]
+
+    def filled(container: Object) -> Object:
+        limits = dig(container, "resources", "limits", default={})
+        requests = limits | dig(container, "resources", "requests", default={})
+        for rule in rules:
+            if rule["type"] == "Container":
+                limits = rule.get("default", {}) | limits
+                requests = rule.get("defaultRequest", {}) | requests
+        resources = {
+            "requests": {name: quantity(value) for name, value in requests.items()},
+            "limits": {name: quantity(value) for name, value in limits.items()},
+        }
+        return {**container, "resources": resources}
+
+    return pod | {key: list(map(filled, pod.get(key, []))) for key in ("containers", "initContainers")}

@@ -1,0 +1,129 @@
+"""Tell what the cluster did to a run: it took the pod away, paused the VM, or lost the console log.
+
+None of that says anything about the GPU, so each is inconclusive.
+"""
+
+from __future__ import annotations
+
+from .._agent.summary import Summary
+from .._data import Object, condition, dig, explanation, timestamp
+from .._findings.model import Finding, finding, softened
+from .sighting import Sighting
+
+# Reasons for which a kubelet ends or refuses a pod that has done nothing wrong.
+_KUBELET_REASONS = ("Evicted", "Terminated", "Shutdown", "NodeShutdown", "NodeLost", "Preempting", "OutOf")
+_DRAIN = (
+    "was evicted, as in a node drain",
+    "Run again when the node's maintenance is over. If nobody drained it, look for a descheduler or an autoscaler.",
+)
+_PREEMPTION = (
+    "was preempted by a pod of higher priority",
+    "Run again when the node is free, or give the run a priorityClassName through gpu_vm_patch.",
+)
+_TAINT = (
+    "was evicted by a NoExecute taint of its node",
+    "Find out with kubectl describe node why the node was tainted, and run again when the taint is gone.",
+)
+_NODE_GONE = ("was removed because its node is gone", "Bring the node back, and run again.")
+# What happened and the fix, by the reason of the pod's DisruptionTarget condition or of an Event about the pod.
+EVICTIONS = {
+    "EvictionByEvictionAPI": _DRAIN,
+    "PreemptionByScheduler": _PREEMPTION,
+    "PreemptionByKubeScheduler": _PREEMPTION,
+    "Preempted": _PREEMPTION,
+    "DeletionByTaintManager": _TAINT,
+    "TaintManagerEviction": _TAINT,
+    "DeletionByPodGC": _NODE_GONE,
+}
+_UNPAUSED = "kubevirt.io/virtual-machine-unpaused"
+# A guest whose clock ran on during a pause would report these of a healthy GPU.
+_SYMPTOMS_OF_A_PAUSE = ("load-stalled", "no-work", "low-utilization", "slower-than-siblings", "throughput-too-low")
+
+
+def ended_by_the_node(seen: Sighting, subject: str) -> Finding | None:
+    status = dig(seen.pod, "status", default={})
+    if seen.ended and status.get("reason", "").startswith(_KUBELET_REASONS):
+        line, advice = explanation(status), "Remove the cause that the kubelet gives, and run again."
+        return finding("vm-stopped", seen.place(subject), f"The node ended the VM: {line}", [line], advice)
+    if dig(seen.vmi, "status", "reason") == "NodeUnresponsive":
+        summary = "KubeVirt gave the VM up, because virt-handler on its node stopped answering."
+        advice = "Check that the node is up and that virt-handler runs on it. If it rebooted, read its last kernel log."
+        return finding("vm-stopped", seen.place(subject), summary, ["VMI reason: NodeUnresponsive"], advice)
+    return None
+
+
+def eviction(seen: Sighting, subject: str) -> Finding | None:
+    """Why the pod is going or gone, if Kubernetes says."""
+    causes = list(seen.eviction_events)
+    pod = seen.pod or seen.provisioning_pod
+    if dig(pod, "metadata", "deletionTimestamp"):  # the condition comes first, and may be withdrawn
+        causes.append(condition(pod, "DisruptionTarget", "True"))
+    for cause in reversed(causes):
+        if cause.get("reason") in EVICTIONS:
+            what, fix = EVICTIONS[cause["reason"]]
+            return finding("vm-evicted", seen.place(subject), f"The launcher pod {what}.", [explanation(cause)], fix)
+    return None
+
+
+def launcher_lost(seen: Sighting, subject: str) -> Finding | None:
+    """KubeVirt reports an instance whose pod was taken away as failed or as powered off, like any other."""
+    if not (seen.launcher_is_gone or dig(seen.pod, "metadata", "deletionTimestamp")):
+        return None
+    if evicted := eviction(seen, subject):
+        return evicted
+    evidence = ["the launcher pod is being deleted" if seen.pod else "the launcher pod is gone", *seen.events()]
+    if seen.node_is_cordoned:
+        summary = "The launcher pod was removed from a node that is cordoned, as in a node drain."
+        return finding("vm-evicted", seen.place(subject), summary, evidence, _DRAIN[1])
+    summary = "The launcher pod was deleted or evicted before the run was over."
+    fix = "Find out from the cluster's audit log who removed the pod, and run again."
+    return finding("vm-stopped", seen.place(subject), summary, evidence, fix)
+
+
+def dead_log_container(seen: Sighting, subject: str) -> Finding | None:
+    """Up to KubeVirt 1.5, the container that copies the console exits for good if QEMU is slow to start."""
+    ordinary = dig(seen.pod, "status", "containerStatuses", default=[])  # a sidecar is restarted
+    states = {status["name"]: status.get("state", {}) for status in ordinary}
+    ending = dig(states, "guest-console-log", "terminated")
+    if not ending or "running" not in states.get("compute", {}) or seen.ended:
+        return None
+    if dig(seen.pod, "metadata", "deletionTimestamp"):
+        return None
+    summary = "The launcher pod's guest-console-log container has exited, so no results can leave the VM."
+    evidence = [f"container guest-console-log: {explanation(ending)} (exit code {ending['exitCode']})"]
+    fix = "Run again with gpu_replace=true. KubeVirt 1.6 and later restart that container, so upgrade if it recurs."
+    return finding("console-unreadable", subject, summary, evidence, fix)
+
+
+def pause(seen: Sighting, subject: str) -> Finding | None:
+    """The finding for a VM that is paused now."""
+    paused = condition(seen.vmi, "Paused", "True")
+    if not paused:
+        return None
+    evidence = [explanation(paused), *seen.events("IOerror")[-1:]]
+    if paused.get("reason") != "PausedIOError":
+        return finding("vm-paused", subject, "The VM was paused before the run was over.", evidence)
+    fix = (
+        "Free or add space in the storage behind the VM's disk (for gpu_image, the node's own disk), or repair it. "
+        "Then run again with gpu_replace=true."
+    )
+    return finding("vm-paused", subject, "QEMU paused the VM, because its disk is full or failing.", evidence, fix)
+
+
+def earlier_pause(pod: Object | None, summary: Summary, began: float | None, subject: str) -> Finding | None:
+    """The finding for a VM that was paused under load and resumed. KubeVirt notes on the pod when it last was.
+
+    `began` is when the agent began, on the node's clock.
+    """
+    resumed = condition(pod, _UNPAUSED, "True").get("lastTransitionTime")
+    if not (resumed and began and "first_load" in summary.milestones):
+        return None
+    seconds = timestamp(resumed) - began
+    if seconds < summary.milestones["first_load"] - 1 or (summary.final and seconds > summary.elapsed):
+        return None
+    return finding("vm-paused", subject, "The VM was paused under load, and resumed.", [f"resumed at {resumed}"])
+
+
+def explained_by_a_pause(findings: list[Finding]) -> list[Finding]:
+    """Turn into warnings the findings that a pause can cause."""
+    return [softened(item) if item["id"] in _SYMPTOMS_OF_A_PAUSE else item for item in findings]
