@@ -39,7 +39,8 @@ class Admin:
 
     def __exit__(self, *_):
         self.user.lab.pause()
-        for item in (*self.api.list("ClusterPolicy"), self.api.get("CustomResourceDefinition", GADGETS)):
+        releases = self.api.list("Secret", self.namespace, labelSelector="owner=helm")
+        for item in (*releases, *self.api.list("ClusterPolicy"), self.api.get("CustomResourceDefinition", GADGETS)):
             if item:
                 self.api.delete(item)
 
