@@ -41,7 +41,8 @@ _NO_DRIVER: signatures.Signatures = [
 
 
 def read_messages(lines: list[str], is_system_log: bool, is_load_log: bool) -> list[Reading]:
-    candidates = list(dict.fromkeys(line[:2000] for line in lines if _OF_INTEREST.search(line)))
+    of_interest = dict.fromkeys(line[:2000] for line in lines if _OF_INTEREST.search(line))
+    candidates = operand_signatures.without_harmless(of_interest)
     if refused := next((line for line in candidates if "is not a valid field to query" in line), None):
         raise Unusable(
             f"nvidia-smi refused the whole query: {refused}",

@@ -7,10 +7,15 @@ from .._findings import container_signatures, operand_signatures, signatures
 from .._findings.model import Finding, errors, finding, softened
 from .._settings.table import CONTAINER
 from . import devices, operands, patches
-from .devices import VGPU, WORKLOAD
+from .devices import PASSTHROUGH, VGPU, WORKLOAD
 from .snapshot import Node, Snapshot
 
 _NODES_REPORTED = 5
+_SIGNATURES = {
+    CONTAINER: container_signatures.RUNTIME,
+    PASSTHROUGH: operand_signatures.ON_PASSTHROUGH_NODES,
+    VGPU: operand_signatures.ON_VGPU_NODES,
+}
 
 
 def check(snapshot: Snapshot, mode: str, selected: list[Node], offering: set[str]) -> list[Finding]:
@@ -127,9 +132,7 @@ def _node(snapshot: Snapshot, policy: Object, mode: str, node: Node, offers: boo
 
 def _known_cause(snapshot: Snapshot, mode: str, node: Node, pods: list[Object], blocked: bool) -> Finding | None:
     lines = [f"{name_of(pod)}: {line}" for pod in pods for line in (*_log(snapshot, pod), *operands.state_lines(pod))]
-    known = signatures.recognise(
-        container_signatures.RUNTIME if mode == CONTAINER else operand_signatures.OPERANDS, lines
-    )
+    known = signatures.recognise(_SIGNATURES[mode], lines)
     finding_id, evidence = (known[0], [known[1]]) if known else (None, [])
     # Containers use the host's driver, and on a vGPU node it may be the vGPU Manager.
     host_driver = operands.is_on_host(node, "driver") and mode == devices.PASSTHROUGH
@@ -166,7 +169,7 @@ def _missing(node: Node, missing: list[str]) -> Finding:
 
 
 def _log(snapshot: Snapshot, pod: Object) -> list[str]:
-    return snapshot.operand_logs.get(name_of(pod), [])
+    return operand_signatures.without_harmless(snapshot.operand_logs.get(name_of(pod), []))
 
 
 def _subject(policy: Object) -> str:

@@ -1,0 +1,81 @@
+"""The GPU Operator's pods and logs, as upstream labels and writes them."""
+
+import pytest
+from ansible_collections.gpuproof.core.plugins.module_utils._analysis.messages import read_messages
+from ansible_collections.gpuproof.core.plugins.module_utils._preflight import gpu_operator
+from ansible_collections.gpuproof.core.plugins.module_utils._preflight.snapshot import Node, Snapshot
+
+from tests.helpers import A10, A10_12Q
+from tests.lab.kubelet import container_status
+from tests.lab.objects import state
+from tests.lab.operators import sandbox_plugin_log
+
+SWITCHES = ("sandboxWorkloads", "vfioManager", "vgpuManager", "vgpuDeviceManager", "sandboxDevicePlugin")
+POLICY = {"metadata": {"name": "cluster-policy"}, "spec": {name: {"enabled": True} for name in SWITCHES}}
+OPERANDS = {
+    "passthrough": ("vfio-manager", "sandbox-validator", "sandbox-device-plugin"),
+    "vgpu": ("vgpu-manager", "vgpu-device-manager", "sandbox-validator", "sandbox-device-plugin"),
+}
+WITHOUT_MDEV = sandbox_plugin_log("vm-passthrough", A10)
+NOT_BOUND = "device not bound to 'vfio-pci'; device: 0000:18:00.0 driver: 'nvidia'"
+
+
+def cluster(mode, logs, crashing=(), labels=None, present=None):
+    """One node in that mode, which offers nothing. Its operands are ready, except those that are crashing."""
+    node = Node("gpu-1", {"nvidia.com/gpu.workload.config": f"vm-{mode}", **(labels or {})}, [], {}, False, "")
+    for name in OPERANDS[mode] if present is None else present:
+        now = {"waiting": {"reason": "CrashLoopBackOff"}} if name in crashing else {"running": {}}
+        status = {"conditions": [state("Ready", name not in crashing)]}
+        status["containerStatuses"] = [container_status("main", now)]
+        node.operands[name] = {"metadata": {"name": name, "namespace": "gpu-operator"}, "status": status}
+    lines = {name: log.splitlines() for name, log in logs.items()}
+    return Snapshot("default", "me", policy=POLICY, nodes=[node], holders_known=True, operand_logs=lines)
+
+
+def causes(mode, logs, **more):
+    snapshot = cluster(mode, logs, **more)
+    return gpu_operator.check(snapshot, mode, snapshot.nodes, set())
+
+
+@pytest.mark.parametrize("mode", OPERANDS)
+def test_the_plugins_search_for_vgpus_is_no_fault(mode):
+    # On a vGPU node it is left from the node's time in passthrough mode.
+    assert causes(mode, {"sandbox-device-plugin": WITHOUT_MDEV}) == []
+
+
+def test_a_plugin_that_crashes_is_not_explained_by_its_search_for_vgpus():
+    logs = {"sandbox-device-plugin": f"{WITHOUT_MDEV}panic: out of range"}
+    (cause,) = causes("passthrough", logs, crashing=["sandbox-device-plugin"])
+    assert cause["id"] == "operand-unhealthy"
+    assert cause["summary"].endswith("panic: out of range")
+
+
+@pytest.mark.parametrize(
+    ("mode", "line", "expected"),
+    [
+        ("passthrough", NOT_BOUND, "host-driver-blocks-vfio"),
+        ("vgpu", NOT_BOUND, "operand-unhealthy"),
+        ("vgpu", "open /sys/class/mdev_bus: no such file or directory", "vgpu-without-mdev"),
+        ("passthrough", "open /sys/class/mdev_bus: no such file or directory", "operand-unhealthy"),
+    ],
+)
+def test_a_mode_has_only_its_own_faults(mode, line, expected):
+    found = causes(mode, {"sandbox-validator": line}, crashing=["sandbox-validator"])
+    assert [cause["id"] for cause in found] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("log", "expected"),
+    [
+        (WITHOUT_MDEV, []),
+        (sandbox_plugin_log("vm-vgpu", A10_12Q), []),
+        (WITHOUT_MDEV.replace('"', '\\"'), []),  # as a log collector's JSON has it
+        (f"{WITHOUT_MDEV}Could not get IOMMU Group for device  0000:3b:00.0", ["iommu-off"]),
+        ("no parent devices found for GPU at index '0'", ["vgpu-without-mdev"]),
+        ("Failed to initialize NVML: Unknown Error", ["driver-not-working"]),
+    ],
+    ids=["passthrough", "vgpu", "quoted", "no IOMMU", "no mdev", "no NVML"],
+)
+def test_a_saved_log_shows_only_real_faults(log, expected):
+    (reading,) = read_messages(log.splitlines(), is_system_log=False, is_load_log=False)
+    assert [item["id"] for item in reading.findings] == expected
