@@ -1,6 +1,23 @@
 """Set-up and preflight beside the GPU Operator's pods, with their real habits."""
 
-from tests.helpers import A10, IMAGE, ids
+from tests.helpers import A10, IMAGE, found, ids, told
+from tests.integration.changes import crashing, on
+from tests.lab.kubelet import container_status
+from tests.lab.objects import state
+
+
+def add_ready_pod(lab, labels, container, node="gpu-1"):
+    """Its name puts it after the stand-in's own pods in a list."""
+    return lab.add({
+        "kind": "Pod",
+        "metadata": {"name": f"other-{node}", "namespace": "gpu-operator", "labels": labels},
+        "spec": {"nodeName": node, "containers": [{"name": container, "image": "lab"}]},
+        "status": {
+            "phase": "Running",
+            "conditions": [state("Ready", True)],
+            "containerStatuses": [container_status(container, {"running": {}})],
+        },
+    })  # fmt: skip
 
 
 def test_set_up_waits_for_a_ready_plugin_to_advertise_its_gpus(admin):
@@ -13,3 +30,9 @@ def test_set_up_waits_for_a_ready_plugin_to_advertise_its_gpus(admin):
 def test_preflight_does_not_blame_vgpus_for_a_passthrough_node_that_offers_nothing(lab, user):
     lab.play("operator", operator={"advertise_after": 600})
     assert ids(user.preflight(image=IMAGE)) == ["device-not-advertised"]
+
+
+def test_a_ready_mps_daemon_does_not_hide_a_crashing_device_plugin(lab, user):
+    lab.play("containers", **crashing("gpu-1", "device-plugin", "error: invalid sharing configuration"))
+    add_ready_pod(lab, {"app": "nvidia-device-plugin-mps-control-daemon"}, "mps-control-daemon-ctr")
+    assert "invalid sharing configuration" in told(found(user.preflight(mode="container"), "operand-unhealthy"))

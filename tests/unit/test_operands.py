@@ -2,7 +2,7 @@
 
 import pytest
 from ansible_collections.gpuproof.core.plugins.module_utils._analysis.messages import read_messages
-from ansible_collections.gpuproof.core.plugins.module_utils._preflight import gpu_operator
+from ansible_collections.gpuproof.core.plugins.module_utils._preflight import gpu_operator, operands
 from ansible_collections.gpuproof.core.plugins.module_utils._preflight.snapshot import Node, Snapshot
 
 from tests.helpers import A10, A10_12Q
@@ -79,3 +79,31 @@ def test_a_mode_has_only_its_own_faults(mode, line, expected):
 def test_a_saved_log_shows_only_real_faults(log, expected):
     (reading,) = read_messages(log.splitlines(), is_system_log=False, is_load_log=False)
     assert [item["id"] for item in reading.findings] == expected
+
+
+PLUGIN_CHART = {"app.kubernetes.io/name": "nvidia-device-plugin"}
+
+
+@pytest.mark.parametrize(
+    ("labels", "container", "operand"),
+    [
+        ({"app": "nvidia-device-plugin-daemonset"}, "nvidia-device-plugin", "device-plugin"),
+        ({"name": "nvidia-device-plugin-ds"}, "nvidia-device-plugin-ctr", "device-plugin"),
+        (PLUGIN_CHART, "nvidia-device-plugin-ctr", "device-plugin"),
+        (PLUGIN_CHART, "gpu-feature-discovery-ctr", None),
+        (PLUGIN_CHART, "mps-control-daemon-ctr", None),
+        ({"app": "nvidia-device-plugin-mps-control-daemon"}, "mps-control-daemon-ctr", None),
+        ({"app": "nvidia-device-plugin-validator"}, "nvidia-device-plugin-validator", None),
+        ({"app": "nvidia-driver-daemonset"}, "nvidia-driver-ctr", "driver"),
+        ({"app": "nvidia-driver-daemonset-418.94.202501221327-0"}, "nvidia-driver-ctr", "driver"),
+        ({"app": "nvidia-gpu-driver-ubuntu24.04-7d4f8b9c6"}, "nvidia-driver-ctr", "driver"),
+        ({"app": "nvidia-vgpu-driver-ubuntu24.04-7d4f8b9c6"}, "nvidia-driver-ctr", "driver"),
+        ({"app": "nvidia-vgpu-host-manager-driver-rhel9-7d4f8b9c6"}, "nvidia-driver-ctr", "vgpu-manager"),
+        ({"app": "nvidia-vgpu-manager-daemonset-418.94.202501221327-0"}, "nvidia-vgpu-manager-ctr", "vgpu-manager"),
+        ({"name": "nvidia-vfio-manager"}, "nvidia-vfio-manager", "vfio-manager"),
+        ({"app": "nvidia-kata-sandbox-device-plugin-daemonset"}, "plugin", None),
+    ],
+)
+def test_a_pod_counts_only_as_the_operand_that_it_is(labels, container, operand):
+    pod = {"metadata": {"labels": labels}, "spec": {"containers": [{"name": container}]}}
+    assert operands.operand_of(pod) == operand

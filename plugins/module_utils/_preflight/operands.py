@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .._data import Object, condition, container_statuses, dig, explanation
+from .._data import Object, condition, container_statuses, dig, explanation, labels_of
 from .._settings.table import CONTAINER
 from .devices import PASSTHROUGH, VGPU
 from .snapshot import Node
@@ -32,7 +32,21 @@ NEEDED: dict[str, dict[str, str | None]] = {
 }
 # These sections count as enabled unless they say otherwise.
 _ON_BY_DEFAULT = ("driver", "toolkit", "devicePlugin", "cdi")
-_LABEL = re.compile(rf"nvidia-(?:gpu-)?({'|'.join(name for names in NEEDED.values() for name in names)})(?:-.*)?")
+# What each operand's pods are labelled. A driver's label can end in the name of an OS and a hash. The other labels
+# must match whole, because they also begin those of other pods, such as nvidia-device-plugin-validator.
+_LABELS = {
+    "driver": r"nvidia-driver-daemonset(?:-.+)?|nvidia-v?gpu-driver-.+",
+    "vgpu-manager": r"nvidia-vgpu-manager-daemonset(?:-.+)?|nvidia-vgpu-host-manager-driver-.+",
+    "container-toolkit": r"nvidia-container-toolkit-daemonset",
+    "operator-validator": r"nvidia-operator-validator",
+    "device-plugin": r"nvidia-(?:gpu-)?device-plugin(?:-daemonset|-ds)?",
+    "vfio-manager": r"nvidia-vfio-manager",
+    "vgpu-device-manager": r"nvidia-vgpu-device-manager",
+    "sandbox-validator": r"nvidia-sandbox-validator",
+    "sandbox-device-plugin": r"nvidia-sandbox-device-plugin-daemonset",
+}
+# The device plugin's own chart gives the pods with these containers the same labels as the plugin.
+_BESIDE_THE_PLUGIN = {"gpu-feature-discovery-ctr", "mps-control-daemon-ctr"}
 _STARTING = ("ContainerCreating", "PodInitializing")
 _ERROR_LINE = re.compile(r"error|fail|fatal|cannot|could not|unable|not found|no such", re.IGNORECASE)
 
@@ -54,11 +68,19 @@ def needed_on(node: Node, policy: Object, mode: str) -> list[str]:
 
 
 def operand_of(pod: Object) -> str | None:
-    labels = dig(pod, "metadata", "labels", default={})
-    for key in ("app", "name", "app.kubernetes.io/name"):  # vfio-manager has no "app" label
-        match = _LABEL.fullmatch(labels.get(key, ""))
-        if match:
-            return match[1]
+    """Name the operand that a pod runs, if it runs one."""
+    labels = labels_of(pod)
+    # vfio-manager has no "app" label.
+    names = [labels[key] for key in ("app", "name", "app.kubernetes.io/name") if labels.get(key)]
+    if not any("nvidia" in name for name in names):  # most pods of a large cluster
+        return None
+    containers = {container["name"] for container in dig(pod, "spec", "containers", default=[])}
+    if containers & _BESIDE_THE_PLUGIN:
+        return None
+    for name in names:
+        for operand, pattern in _LABELS.items():
+            if re.fullmatch(pattern, name):
+                return operand
     return None
 
 
