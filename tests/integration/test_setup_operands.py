@@ -36,3 +36,12 @@ def test_a_ready_mps_daemon_does_not_hide_a_crashing_device_plugin(lab, user):
     lab.play("containers", **crashing("gpu-1", "device-plugin", "error: invalid sharing configuration"))
     add_ready_pod(lab, {"app": "nvidia-device-plugin-mps-control-daemon"}, "mps-control-daemon-ctr")
     assert "invalid sharing configuration" in told(found(user.preflight(mode="container"), "operand-unhealthy"))
+
+
+def test_set_up_stops_at_once_on_a_host_driver_whose_label_is_gone(admin):
+    label = "nvidia.com/gpu.deploy.driver"
+    admin.user.lab.play("operator", **on("gpu-1", host_driver=True, labels={label: "pre-installed"}))
+    assert label not in admin.labels("gpu-1")
+    outcome = admin.set_up(nodes=["gpu-1"], setup_timeout=5)
+    assert ids(outcome) == ["host-driver-blocks-vfio"]
+    assert "already pre-installed" in told(found(outcome, "host-driver-blocks-vfio"))

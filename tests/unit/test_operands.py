@@ -107,3 +107,23 @@ PLUGIN_CHART = {"app.kubernetes.io/name": "nvidia-device-plugin"}
 def test_a_pod_counts_only_as_the_operand_that_it_is(labels, container, operand):
     pod = {"metadata": {"labels": labels}, "spec": {"containers": [{"name": container}]}}
     assert operands.operand_of(pod) == operand
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "NVIDIA GPU driver is already pre-installed on the node, disabling the containerized driver on the node",
+        'level=error msg="failed to uninstall driver: driver is pre-installed on host"',
+    ],
+)
+def test_vfio_managers_log_shows_a_host_driver_without_the_label(line):
+    (cause,) = causes("passthrough", {"vfio-manager": line}, crashing=["vfio-manager"])
+    assert (cause["id"], cause["evidence"]) == ("host-driver-blocks-vfio", [f"vfio-manager: {line}"])
+
+
+@pytest.mark.parametrize(
+    ("present", "expected"), [((), "operand-missing"), (("vfio-manager",), "host-driver-blocks-vfio")]
+)
+def test_the_label_of_a_host_driver_counts_only_beside_vfio_manager(present, expected):
+    found = causes("passthrough", {}, labels={"nvidia.com/gpu.deploy.driver": "pre-installed"}, present=present)
+    assert [cause["id"] for cause in found] == [expected]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from .._data import Object, condition, dig, explanation, name_of
 from .._findings import container_signatures, operand_signatures, signatures
 from .._findings.model import Finding, errors, finding, softened
@@ -11,6 +13,7 @@ from .devices import PASSTHROUGH, VGPU, WORKLOAD
 from .snapshot import Node, Snapshot
 
 _NODES_REPORTED = 5
+_HOST_DRIVER = re.compile(r"driver is (?:already )?pre-installed on")
 _SIGNATURES = {
     CONTAINER: container_signatures.RUNTIME,
     PASSTHROUGH: operand_signatures.ON_PASSTHROUGH_NODES,
@@ -135,10 +138,25 @@ def _known_cause(snapshot: Snapshot, mode: str, node: Node, pods: list[Object], 
     known = signatures.recognise(_SIGNATURES[mode], lines)
     finding_id, evidence = (known[0], [known[1]]) if known else (None, [])
     # Containers use the host's driver, and on a vGPU node it may be the vGPU Manager.
-    host_driver = operands.is_on_host(node, "driver") and mode == devices.PASSTHROUGH
-    if blocked and host_driver and finding_id != "iommu-off":
-        finding_id, evidence = "host-driver-blocks-vfio", [*evidence, "nvidia.com/gpu.deploy.driver=pre-installed"]
+    if blocked and mode == PASSTHROUGH and finding_id != "iommu-off" and (signs := host_driver_signs(snapshot, node)):
+        finding_id = "host-driver-blocks-vfio"
+        evidence += signs
     return finding(finding_id, node.subject, evidence=evidence) if finding_id else None
+
+
+def host_driver_signs(snapshot: Snapshot, node: Node) -> list[str]:
+    """Quote what shows that vfio-manager has found a driver on the host, and so will not bind the cards.
+
+    It logs that, and labels the node. The Operator soon deletes that label from a passthrough node. A label on a node
+    without vfio-manager is left from the node's time in container mode, and the driver may be gone since.
+    """
+    manager = node.operands.get("vfio-manager")
+    if not manager:
+        return []
+    signs = [f"{name_of(manager)}: {line}" for line in _log(snapshot, manager) if _HOST_DRIVER.search(line)][:1]
+    if operands.is_on_host(node, "driver"):
+        signs.append("nvidia.com/gpu.deploy.driver=pre-installed")
+    return signs
 
 
 def _unhealthy(snapshot: Snapshot, node: Node, operand: str, pod: Object) -> Finding:

@@ -44,7 +44,7 @@ def standing(snapshot: Snapshot, settings: Settings, deployments: list[Object], 
     for node, _ in lagging[:_NODES_EXPLAINED]:
         found = _causes(snapshot, settings, node)
         needed = operands.needed_on(node, snapshot.policy or {}, settings.mode)
-        lasting = [item for item in found if _is_lasting(item, node, needed, now)]
+        lasting = [item for item in found if _is_lasting(item, snapshot, node, needed, now)]
         causes += found if lasting or node.labels.get("nvidia.com/gpu.present") == "true" else [_unseen(node)]
         hopeless += lasting
     if not targets:
@@ -89,15 +89,15 @@ def _causes(snapshot: Snapshot, settings: Settings, node: Node | None) -> list[F
     return errors(gpu_operator.check(snapshot, settings.mode, selected, set()))
 
 
-def _is_lasting(cause: Finding, node: Node, needed: list[str], now: float) -> bool:
+def _is_lasting(cause: Finding, snapshot: Snapshot, node: Node, needed: list[str], now: float) -> bool:
     pods = [node.operands.get(name, {}) for name in needed]
     stuck = any(map(_has_no_image, pods)) or _keeps_crashing(pods, now)
     if cause["id"] == "vgpu-config-failed":
         return node.labels.get(operands.VGPU_STATE) == "failed"
     if cause["id"] == "operand-unhealthy":
         return stuck
-    if cause["id"] == "host-driver-blocks-vfio" and operands.is_on_host(node, "driver"):
-        return True  # the Operator has seen it, and will not unbind it
+    if cause["id"] == "host-driver-blocks-vfio" and gpu_operator.host_driver_signs(snapshot, node):
+        return True
     if (cure := _CURED_BY.get(cause["id"])) in needed:
         failed = node.labels.get(operands.VGPU_STATE) == "failed" and cure == "vgpu-manager"
         return stuck or failed or _has_had_time(node.operands.get(cure, {}), now)
