@@ -273,6 +273,17 @@ def test_hyperconverged_gets_vgpus_and_keeps_a_disabled_entry(admin, version):
     assert "is disabled" in refused(admin, "device-not-permitted", nodes=["gpu-1"])["fix"]
 
 
+def test_a_newer_hyperconverged_gets_its_field_and_not_the_deprecated_gate(admin):
+    hco = {"version": "v1", "release": "1.19.0", "spec": {"virtualization": {"permittedHostDevices": {}}}}
+    admin.user.lab.play("operator", hyperconverged=hco, kubevirt=UNLISTED)
+    assert ids(admin.set_up(mode="vgpu")) == []
+    spec = admin.api.list("HyperConverged")[0]["spec"]
+    assert "featureGates" not in spec
+    assert spec["virtualization"]["mediatedDevicesConfiguration"] == {"enabled": False}
+    assert admin.allowed("mediatedDevices") == [A10_12Q]
+    assert admin.set_up(mode="vgpu")["diffs"] == []
+
+
 def test_kubevirts_own_vgpus_are_not_switched_off(admin):
     own = {"mediatedDevicesConfiguration": {"mediatedDeviceTypes": ["nvidia-594"]}}
     admin.user.lab.play("bare", kubevirt={"configuration": own})

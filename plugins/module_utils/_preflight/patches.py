@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shlex
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from .snapshot import Snapshot
 GATES = ("developerConfiguration", "featureGates")
 MDEV_GATE = "DisableMDEVConfiguration"
 _HCO_MDEV_GATE = "disableMDevConfiguration"
+_HCO_MDEV_FIELD = ("spec", "virtualization", "mediatedDevicesConfiguration", "enabled")
 
 
 class Target(NamedTuple):
@@ -71,8 +73,11 @@ def mdev_handling_off(snapshot: Snapshot) -> Edit:
     """Each layout and version has its own switch."""
     where = target(snapshot)
     if where.item.get("apiVersion") == "hco.kubevirt.io/v1":
+        if _has_mdev_field(where.item):
+            return Edit(_HCO_MDEV_FIELD, False)
         path = ("spec", "featureGates")
-        old = next((gate for gate in dig(where.item, *path, default=[]) if gate["name"] == _HCO_MDEV_GATE), None)
+        gates = dig(where.item, *path, default=[])
+        old = next((gate for gate in gates if gate["name"].lower() == _HCO_MDEV_GATE.lower()), None)
         return Edit(path, {"name": _HCO_MDEV_GATE, "state": "Enabled"}, in_list=True, replaces=old)
     if where.is_hyperconverged:
         return Edit(("spec", "featureGates", _HCO_MDEV_GATE), True)
@@ -115,6 +120,18 @@ def _command(resource: str, item: Object, kind: str, patch: Any) -> str:
 
 def _pointer(path: tuple[str, ...]) -> str:
     return "/" + "/".join(path)
+
+
+def _has_mdev_field(hco: Object) -> bool:
+    """Whether this HyperConverged has the field that replaces the deprecated gate, as it does from 1.19.
+
+    A vendor's build has version numbers of its own. It gets the gate, which later releases turn into the field.
+    """
+    if dig(hco, *_HCO_MDEV_FIELD) is not None:
+        return True
+    versions = {entry.get("name"): entry.get("version", "") for entry in dig(hco, "status", "versions", default=[])}
+    release = re.match(r"v?1\.(\d+)", versions.get("operator", ""))
+    return bool(release and int(release[1]) >= 19)
 
 
 def _is_managed(kubevirt: Object) -> bool:
