@@ -81,6 +81,7 @@
         description: "{{ item.description }}"
         organization: "{{ awx_organization }}"
         ask_variables_on_launch: true
+        allow_simultaneous: true  # a workflow has its own switch, whatever its job templates allow
         survey_enabled: true
         survey_spec: "{{ __awx_survey }}"
       vars:

@@ -87,6 +87,7 @@ def test_the_real_modules_create_it_all(user):
         asked = [CLUSTER_MODE] if wanted.get("cluster_only") else []
         asked += [question for question in QUESTIONS if question["variable"] in wanted["asks"]]
         assert (stored.get("survey_spec", {}).get("spec", []), stored["survey_enabled"]) == (asked, bool(asked))
+        assert stored.get("allow_simultaneous"), f"a long run would hold up the next {wanted['name']}"
     for stored in awx.find("job_templates"):
         assert sorted(stored["credentials"]) == credentials
         assert awx.get(stored["execution_environment"])["image"] == "registry.example.com/ee:1"
