@@ -1,9 +1,12 @@
 """Set-up and preflight beside the GPU Operator's pods, with their real habits."""
 
+import pytest
+
 from tests.helpers import A10, IMAGE, found, ids, told
 from tests.integration.changes import crashing, on
 from tests.lab.kubelet import container_status
 from tests.lab.objects import state
+from tests.lab.processes import eventually
 
 
 def add_ready_pod(lab, labels, container, node="gpu-1"):
@@ -45,3 +48,48 @@ def test_set_up_stops_at_once_on_a_host_driver_whose_label_is_gone(admin):
     outcome = admin.set_up(nodes=["gpu-1"], setup_timeout=5)
     assert ids(outcome) == ["host-driver-blocks-vfio"]
     assert "already pre-installed" in told(found(outcome, "host-driver-blocks-vfio"))
+
+
+def add_gpu_cluster(admin):
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    versions = [{"name": "v1alpha1", "served": True, "storage": True, "schema": schema}]
+    names = {"kind": "GPUCluster", "plural": "gpuclusters"}
+    admin.user.lab.add({
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": "gpuclusters.nvidia.com"},
+        "spec": {"group": "nvidia.com", "scope": "Cluster", "versions": versions, "names": names},
+    })  # fmt: skip
+    eventually(lambda: admin.user.shell("kubectl get gpuclusters").returncode == 0, what="the GPUCluster API")
+    admin.api.versions["GPUCluster"] = "nvidia.com/v1alpha1"
+    admin.user.lab.add({"kind": "GPUCluster", "metadata": {"name": "gpu-cluster"}, "spec": {}})
+
+
+def test_an_operator_for_dra_is_named_and_gets_no_cluster_policy(admin):
+    admin.add_deployment({"olm.owner": "gpu-operator-certified.v26.7.0"}, available=1)
+    add_gpu_cluster(admin)
+    before = admin.configuration()
+    for mode in ("passthrough", "container"):
+        outcome = admin.set_up(mode=mode, nodes=["gpu-1"])
+        assert [(item["id"], item["subject"]) for item in outcome["findings"]] == [
+            ("dra-unsupported", "gpucluster/gpu-cluster")
+        ]
+    assert admin.configuration() == before
+
+    # Beside a ClusterPolicy the GPUCluster is idle, and the set-up goes on.
+    admin.install({"sandboxWorkloads": {"enabled": True}})
+    assert ids(admin.set_up(nodes=["gpu-1"])) == []
+
+
+def test_set_up_does_not_wait_for_a_device_plugin_that_dra_replaces(admin):
+    admin.user.lab.play("containers", operator={"spec": {"devicePlugin": {"enabled": False}}})
+    add_ready_pod(admin.user.lab, {"app.kubernetes.io/name": "dra-driver-nvidia-gpu"}, "gpus")
+    outcome = admin.set_up(mode="container", setup_timeout=2)
+    assert (ids(outcome), outcome["diffs"]) == (["dra-unsupported"], [])
+
+
+@pytest.mark.parametrize("mode", ["passthrough", "container"])
+def test_preflight_names_dra_and_blames_nothing(lab, user, mode):
+    lab.play("bare", nodes={"gpu-2": None})
+    add_ready_pod(lab, {"app": "nvidia-dra-driver-kubelet-plugin"}, "gpus")
+    result = user.preflight(mode=mode)
+    assert (result["verdict"], [item["id"] for item in result["findings"]]) == ("inconclusive", ["dra-unsupported"])

@@ -233,6 +233,8 @@ def _workload(policy, labels):
 
 
 def _is_deployed(operand, policy, labels):
+    if operand == "device-plugin" and not at(policy, "devicePlugin.enabled", True):
+        return False
     if operand in _SECTIONS and not at(policy, f"{_SECTIONS[operand]}.enabled"):
         return False
     return "false" not in (labels.get(f"nvidia.com/gpu.deploy.{operand}"), labels.get("nvidia.com/gpu.deploy.operands"))

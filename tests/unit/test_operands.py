@@ -1,5 +1,7 @@
 """The GPU Operator's pods and logs, as upstream labels and writes them."""
 
+from dataclasses import replace
+
 import pytest
 from ansible_collections.gpuproof.core.plugins.module_utils._analysis.messages import read_messages
 from ansible_collections.gpuproof.core.plugins.module_utils._preflight import gpu_operator, operands
@@ -102,6 +104,10 @@ PLUGIN_CHART = {"app.kubernetes.io/name": "nvidia-device-plugin"}
         ({"app": "nvidia-vgpu-manager-daemonset-418.94.202501221327-0"}, "nvidia-vgpu-manager-ctr", "vgpu-manager"),
         ({"name": "nvidia-vfio-manager"}, "nvidia-vfio-manager", "vfio-manager"),
         ({"app": "nvidia-kata-sandbox-device-plugin-daemonset"}, "plugin", None),
+        ({"app": "nvidia-dra-driver-kubelet-plugin"}, "gpus", "dra-driver"),
+        ({"app.kubernetes.io/name": "dra-driver-nvidia-gpu"}, "gpus", "dra-driver"),
+        ({"app.kubernetes.io/name": "nvidia-dra-driver-gpu"}, "gpus", "dra-driver"),
+        ({"app.kubernetes.io/name": "nvidia-dra-driver-gpu"}, "compute-domains", None),
     ],
 )
 def test_a_pod_counts_only_as_the_operand_that_it_is(labels, container, operand):
@@ -127,3 +133,28 @@ def test_vfio_managers_log_shows_a_host_driver_without_the_label(line):
 def test_the_label_of_a_host_driver_counts_only_beside_vfio_manager(present, expected):
     found = causes("passthrough", {}, labels={"nvidia.com/gpu.deploy.driver": "pre-installed"}, present=present)
     assert [cause["id"] for cause in found] == [expected]
+
+
+def dra_node(name, *present):
+    labels = {"nvidia.com/gpu.present": "true", "nvidia.com/gpu.deploy.dra-driver": "true"}
+    return replace(cluster("passthrough", {}, present=present).nodes[0], name=name, labels=labels)
+
+
+def said_of(nodes, policy=None, holders_known=True):
+    snapshot = Snapshot("default", "me", policy=policy, nodes=nodes, holders_known=holders_known)
+    return [(item["id"], item["severity"]) for item in gpu_operator.check(snapshot, "container", nodes, set())]
+
+
+def test_dra_is_known_by_its_pod_and_by_its_label_only_where_pods_cannot_be_listed():
+    assert said_of([dra_node("gpu-1", "dra-driver")]) == [("dra-unsupported", "error")]
+    assert said_of([dra_node("gpu-1")], holders_known=False) == [("dra-unsupported", "error")]
+    assert said_of([dra_node("gpu-1")]) == []
+
+
+def test_dra_hides_no_fault_of_a_device_plugin():
+    on_dra = dra_node("gpu-1", "dra-driver")
+    assert said_of([on_dra], POLICY) == [("operand-missing", "error")]
+    assert said_of([on_dra, dra_node("gpu-2", "device-plugin")]) == [
+        ("operand-unhealthy", "error"),
+        ("dra-unsupported", "warning"),
+    ]

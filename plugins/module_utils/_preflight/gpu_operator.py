@@ -8,7 +8,7 @@ from .._data import Object, condition, dig, explanation, name_of
 from .._findings import container_signatures, operand_signatures, signatures
 from .._findings.model import Finding, errors, finding, softened
 from .._settings.table import CONTAINER
-from . import devices, operands, patches
+from . import devices, dra, operands, patches
 from .devices import PASSTHROUGH, VGPU, WORKLOAD
 from .snapshot import Node, Snapshot
 
@@ -23,6 +23,18 @@ _SIGNATURES = {
 
 def check(snapshot: Snapshot, mode: str, selected: list[Node], offering: set[str]) -> list[Finding]:
     """`offering` names the nodes that offer a device for the mode. One healthy one is enough to run."""
+    on_dra = [] if offering else [node for node in selected if dra.serves(snapshot, node)]
+    if not on_dra:
+        return _device_plugins(snapshot, mode, selected, offering)
+    # Advice about device plugins would be wrong for those nodes, and may still help on the others.
+    others = [node for node in selected if devices.has_gpu(node) and not dra.serves(snapshot, node)]
+    if not others:
+        return [dra.unsupported(on_dra)]
+    return [*_device_plugins(snapshot, mode, others, offering), dra.unsupported(on_dra, warning=True)]
+
+
+def _device_plugins(snapshot: Snapshot, mode: str, selected: list[Node], offering: set[str]) -> list[Finding]:
+    """Check the device plugin of the mode, and all that it depends on."""
     policy = snapshot.policy
     if not policy:
         return _plain_device_plugin(snapshot, selected, offering) if mode == CONTAINER else []

@@ -10,6 +10,7 @@ from .devices import PASSTHROUGH, VGPU
 from .snapshot import Node
 
 VGPU_STATE = "nvidia.com/vgpu.config.state"
+DRA_DRIVER = "dra-driver"  # no mode needs it
 # For each mode, in the order in which they depend on each other, with their ClusterPolicy sections.
 NEEDED: dict[str, dict[str, str | None]] = {
     CONTAINER: {
@@ -47,6 +48,8 @@ _LABELS = {
 }
 # The device plugin's own chart gives the pods with these containers the same labels as the plugin.
 _BESIDE_THE_PLUGIN = {"gpu-feature-discovery-ctr", "mps-control-daemon-ctr"}
+# In the Operator, and in the DRA driver's own chart under its old and its new name.
+_DRA_LABEL = re.compile(r"nvidia-dra-driver-(?:kubelet-plugin|gpu)|dra-driver-nvidia-gpu")
 _STARTING = ("ContainerCreating", "PodInitializing")
 _ERROR_LINE = re.compile(r"error|fail|fatal|cannot|could not|unable|not found|no such", re.IGNORECASE)
 
@@ -77,6 +80,9 @@ def operand_of(pod: Object) -> str | None:
     containers = {container["name"] for container in dig(pod, "spec", "containers", default=[])}
     if containers & _BESIDE_THE_PLUGIN:
         return None
+    if any(map(_DRA_LABEL.fullmatch, names)):
+        # Without this container the driver serves only NVLink domains, and leaves the GPUs to a device plugin.
+        return DRA_DRIVER if "gpus" in containers else None
     for name in names:
         for operand, pattern in _LABELS.items():
             if re.fullmatch(pattern, name):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._data import Object, dig, name_of
 from .._findings.model import Finding, Stop, finding
-from .._preflight import devices, operands, patches
+from .._preflight import devices, dra, operands, patches
 from .._preflight.devices import VGPU
 from .._preflight.snapshot import Snapshot
 from .._settings.check import invalid
@@ -28,8 +28,20 @@ def check_settings(settings: Settings) -> None:
         raise Stop(*problems)
 
 
+def check_not_for_dra(gpu_clusters: list[Object], policies: list[Object]) -> None:
+    """Stop at an Operator that is installed for DRA. A GPUCluster that is beside a ClusterPolicy does nothing."""
+    if gpu_clusters and not policies:
+        summary = "The GPU Operator hands out its GPUs through DRA, which gpuproof cannot request. Nothing was changed."
+        evidence = ["there is a GPUCluster, which the Operator does not run beside a ClusterPolicy"]
+        raise Stop(finding("dra-unsupported", f"gpucluster/{name_of(gpu_clusters[0])}", summary, evidence))
+
+
 def check(then: Snapshot, settings: Settings, through_helm: bool) -> list[Finding]:
     """`then` is the cluster as the set-up would leave it."""
+    # Without a ClusterPolicy no node has a mode, and so none is a target.
+    concerned = nodes.targets(then, settings) if then.policy else then.nodes or []
+    if on_dra := [node for node in concerned if dra.serves(then, node)]:
+        return [dra.unsupported(on_dra)]
     if settings.mode != CONTAINER and not then.kubevirts:
         return [finding("kubevirt-missing", "cluster", evidence=["no namespace has a KubeVirt resource"])]
     if not then.policy:

@@ -13,7 +13,7 @@ from typing import Any
 
 from .._cluster import helm, kinds
 from .._cluster.client import ApiError, Cluster
-from .._cluster.operators import kind_of, operator_deployments
+from .._cluster.operators import gpu_clusters, kind_of, operator_deployments
 from .._cluster.survey import survey
 from .._data import Object, condition, dig, name_of
 from .._findings.model import Stop, errors, finding
@@ -42,6 +42,7 @@ class SetUp:
     def inspect(self) -> Object:
         """Find out whether the Operator is Helm's to change."""
         settings, workspace = self._settings, self._workspace
+        prerequisites.check_not_for_dra(gpu_clusters(self._cluster), self._cluster.find(kinds.CLUSTER_POLICY))
         subscriptions, helm_charts = (self._cluster.find(kind) for kind in (kinds.SUBSCRIPTION, kinds.HELM_CHART))
         if reason := manager.left_alone(self._operator_parts(), subscriptions, helm_charts, settings):
             return {"findings": [reason], "without_chart": True}
