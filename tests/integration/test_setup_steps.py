@@ -145,6 +145,31 @@ def test_a_missing_right_stops_it_before_any_change(admin, lacking, finding_id):
     assert lacking.split()[1] in told(refused(admin, finding_id, nodes=["gpu-1"]))
 
 
+def add_nfd(admin):
+    """As its own chart makes it, under a name of the installer's choice."""
+    pod = {"metadata": {"labels": {"role": "worker"}}}
+    pod["spec"] = {"containers": [{"name": "worker", "image": "lab", "command": ["nfd-worker"]}]}
+    spec = {"selector": {"matchLabels": {"role": "worker"}}, "template": pod}
+    admin.user.add("DaemonSet", "discovery-worker", spec=spec)
+    label(admin, "gpu-1", {"feature.node.kubernetes.io/pci-0302_10de.present": "true"})
+
+
+def test_a_first_install_adds_no_second_node_feature_discovery(admin):
+    add_nfd(admin)
+    overruled = admin.set_up(check_mode=True, nodes=["gpu-1"], operator_values={"nfd": {"enabled": True}})
+    assert [d["after"]["values"]["nfd.enabled"] for d in overruled["diffs"] if "values" in d["after"]] == [True]
+    assert ids(admin.set_up(nodes=["gpu-1"])) == []
+    assert admin.release()["values"] == {**SANDBOX, "nfd": {"enabled": False}}
+    assert admin.set_up(nodes=["gpu-1"])["diffs"] == []
+
+
+def test_an_upgrade_keeps_the_releases_own_node_feature_discovery(admin):
+    admin.install()
+    add_nfd(admin)
+    assert ids(admin.set_up(nodes=["gpu-1"])) == []
+    assert admin.release()["values"] == SANDBOX
+
+
 def test_a_newer_chart_needs_asking_for_and_gets_its_crds_first(admin):
     admin.install({"gadget": {"size": 1}})
     newer = {"nodes": ["gpu-1"], "operator_chart": str(admin.chart("v2.0.0"))}

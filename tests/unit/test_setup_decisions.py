@@ -3,6 +3,7 @@
 import pytest
 from ansible_collections.gpuproof.core.plugins.module_utils._preflight import patches
 from ansible_collections.gpuproof.core.plugins.module_utils._preflight.snapshot import Snapshot
+from ansible_collections.gpuproof.core.plugins.module_utils._setup import nfd
 
 GATE = {"name": "disableMDevConfiguration", "state": "Enabled"}
 BY_GATE = {"featureGates": [GATE]}
@@ -27,3 +28,27 @@ def test_hyperconverged_gets_the_switch_for_vgpus_that_its_release_has(release, 
         hco["status"] = {"versions": [{"name": "operator", "version": release}]}
     edit = patches.mdev_handling_off(Snapshot("default", "me", hyperconverged=hco))
     assert edit.merge_patch(hco) == {"spec": expected}
+
+
+def daemon_set(*command, **metadata):
+    return {"metadata": metadata, "spec": {"template": {"spec": {"containers": [{"command": list(command)}]}}}}
+
+
+LABELLED = [{"metadata": {"labels": {"feature.node.kubernetes.io/kernel-version.major": "6"}}}]
+OF_KUBEVIRT = [{"metadata": {"labels": {"cpu-feature.node.kubevirt.io/avx": "true"}}}]
+
+
+@pytest.mark.parametrize(
+    ("daemon_sets", "nodes", "expected"),
+    [
+        ([daemon_set("nfd-worker")], [], True),
+        ([daemon_set("/usr/bin/nfd-worker")], [], True),
+        ([daemon_set("nfd-topology-updater")], [], False),
+        ([daemon_set("nfd-worker", deletionTimestamp="2026-01-01T00:00:00Z")], LABELLED, False),
+        ([], LABELLED, False),
+        (None, LABELLED, True),
+        (None, OF_KUBEVIRT, False),
+    ],
+)
+def test_node_feature_discovery_is_known_by_its_worker_before_its_labels(daemon_sets, nodes, expected):
+    assert nfd.is_running(daemon_sets, nodes) == expected

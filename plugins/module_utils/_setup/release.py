@@ -37,6 +37,7 @@ class Release:
     settings: Settings
     status: Object
     on_kind: bool
+    has_nfd: bool  # whether the cluster runs Node Feature Discovery
 
     @property
     def subject(self) -> str:
@@ -53,7 +54,7 @@ class Release:
 
     @property
     def own_values(self) -> Object:
-        return values.own_values(self.settings, not self.status, self.on_kind)
+        return values.own_values(self.settings, not self.status, self.on_kind, self.has_nfd)
 
     @property
     def new_values(self) -> Object:

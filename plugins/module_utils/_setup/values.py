@@ -16,11 +16,13 @@ HIDDEN = "(hidden)"
 _SHORTEST_SECRET, _SHORTEST_ANYWHERE = 4, 7
 
 
-def own_values(settings: Settings, first_install: bool, on_kind: bool) -> Object:
+def own_values(settings: Settings, first_install: bool, on_kind: bool, has_nfd: bool) -> Object:
     """Only what the chart's defaults lack: an operand that a release turns off is its admin's choice."""
     values: Object = {}
     if settings.mode != CONTAINER:
         values["sandboxWorkloads"] = {"enabled": True}
+    if first_install and has_nfd:  # after that, the one that runs may be the release's own
+        values["nfd"] = {"enabled": False}
     # The switch is for all container nodes, so a later set-up of VM nodes leaves it alone.
     asked = settings.host_driver is not None and (first_install or settings.mode == CONTAINER)
     if asked or (first_install and on_kind):

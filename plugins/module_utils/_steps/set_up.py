@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._cluster import helm, kinds
-from .._cluster.client import ApiError, Cluster
+from .._cluster.client import ApiError, Cluster, tolerating
 from .._cluster.operators import gpu_clusters, kind_of, operator_deployments
 from .._cluster.survey import survey
 from .._data import Object, condition, dig, name_of
@@ -22,7 +22,7 @@ from .._preflight import patches
 from .._preflight.devices import PASSTHROUGH
 from .._preflight.snapshot import Node, Snapshot
 from .._settings.table import CONTAINER, Settings
-from .._setup import manager, nodes, prerequisites
+from .._setup import manager, nfd, nodes, prerequisites
 from .._setup.journal import Journal
 from .._setup.release import Release
 
@@ -131,10 +131,17 @@ class SetUp:
         node = next(self._cluster.each(kinds.NODE), None)
         on_kind = bool(node and Node.of(node).in_kind)
         info = self._results.get("info", {})
-        release = Release(self._settings, info.get("status") or {}, on_kind)
+        status = info.get("status") or {}
+        release = Release(self._settings, status, on_kind, has_nfd=not status and self._runs_nfd())
         if _has_failed(info):
             raise Stop(release.failure("helm-failed", "read the release", info))
         return release
+
+    def _runs_nfd(self) -> bool:
+        daemon_sets = None
+        with tolerating(403):
+            daemon_sets = self._cluster.find(kinds.DAEMON_SET)
+        return nfd.is_running(daemon_sets, self._cluster.each(kinds.NODE))
 
     def _raise_failure(self, task: str, finding_id: str, doing: str) -> None:
         if _has_failed(self._results.get(task, {})):

@@ -1,4 +1,5 @@
 policy: true
+nfd: {enabled: true}
 driver: {enabled: true, version: "580.1"}
 toolkit: {enabled: true}
 devicePlugin: {enabled: true}

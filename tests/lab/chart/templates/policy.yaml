@@ -8,7 +8,7 @@ spec:
   {{- range list "daemonsets" "dcgm" "dcgmExporter" "gfd" "nodeStatusExporter" "operator" }}
   {{ . }}: {}
   {{- end }}
-  {{- range $section, $fields := omit .Values "policy" "refuse" "gadget" }}
+  {{- range $section, $fields := omit .Values "policy" "refuse" "gadget" "nfd" }}
   {{ $section }}: {{ toJson $fields }}
   {{- end }}
 {{- end }}
