@@ -12,6 +12,7 @@ import tarfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, urlsplit
 
 from ansible.module_utils.common.yaml import yaml_load, yaml_load_all
 
@@ -32,11 +33,6 @@ class Workspace:
         self.program, self.kubeconfig, self.values, self.charts = (
             Path(folder, name) for name in ("helm", "kubeconfig", "values.json", "charts")
         )
-
-    @property
-    def environment(self) -> dict[str, str]:
-        files = dict.fromkeys(("KUBECONFIG", "K8S_AUTH_KUBECONFIG"), str(self.kubeconfig))
-        return {**files, **{f"HELM_KUBE{name}": "" for name in _OVERRIDES}}
 
     @property
     def chart_path(self) -> Path:
@@ -82,19 +78,23 @@ class Workspace:
         # As JSON, because Python's YAML and Helm's disagree on what text such as y means.
         self.values.write_text(json.dumps(values, default=str), encoding="utf-8")
 
-    def write_login(self, params: Mapping[str, Any]) -> None:
-        """Helm looks for a cluster by other rules than kubernetes.core, and must change the one that was checked."""
+    def write_login(self, params: Mapping[str, Any]) -> dict[str, str]:
+        """Write Helm's kubeconfig, and return the environment in which Helm obeys it.
+
+        Helm looks for a cluster by other rules than kubernetes.core, and must change the one that was checked.
+        """
         connected = connection.connect(connection.auth_options(params))
         client = connected.configuration
         # So that a header can be repeated, kubernetes.core gives each a name that equals no other text.
         headers = [(str(name), value) for name, value in connected.client.default_headers.items()]
         header = next((entry["value"] for entry in client.auth_settings().values()), None) or ""
+        proxy = _proxy_in_use(connected.client)
         server = {
             "server": client.host,
             "insecure-skip-tls-verify": not client.verify_ssl,
             "certificate-authority-data": client.verify_ssl and _data(client.ssl_ca_cert),
             "tls-server-name": getattr(client, "tls_server_name", None),
-            "proxy-url": client.proxy,
+            "proxy-url": proxy,
         }
         user = {
             "token": header.partition(" ")[2],
@@ -113,6 +113,14 @@ class Workspace:
         self.kubeconfig.touch(mode=0o600)
         self.kubeconfig.write_text(json.dumps(config), encoding="utf-8")
 
+        environment = dict.fromkeys(("KUBECONFIG", "K8S_AUTH_KUBECONFIG"), str(self.kubeconfig))
+        environment |= {f"HELM_KUBE{name}": "" for name in _OVERRIDES}
+        if not proxy:
+            # Helm keeps HTTPS_PROXY for the chart. It does not know K8S_AUTH_NO_PROXY, and prefers the upper case.
+            exempt = [os.environ.get("NO_PROXY") or os.environ.get("no_proxy"), _address(client.host)]
+            environment["NO_PROXY"] = ",".join(filter(None, exempt))
+        return environment
+
 
 def is_local(chart: str) -> bool:
     return not chart.startswith("oci://") and ("/" in chart or chart.startswith(".") or chart.endswith(".tgz"))
@@ -121,6 +129,31 @@ def is_local(chart: str) -> bool:
 def objects_of(manifest: str) -> list[Object]:
     objects: list[Object] = json.loads(json.dumps(list(filter(None, yaml_load_all(manifest))), default=str))
     return objects
+
+
+def _proxy_in_use(api_client: Any) -> str | None:
+    """The URL of the proxy through which the Python client reaches the API server, with its login.
+
+    The client's configuration names a proxy also where no_proxy exempts the server, and Helm would use it regardless.
+    Each release of the client matches no_proxy differently, so ask what kind of connections it has made.
+    """
+    from urllib3 import PoolManager
+
+    if type(api_client.rest_client.pool_manager) is PoolManager:  # those for proxies are subclasses
+        return None
+    configuration = api_client.configuration
+    url = str(configuration.proxy)
+    header = (configuration.proxy_headers or {}).get("proxy-authorization")
+    if not header:
+        return url
+    user, _, password = base64.b64decode(header.partition(" ")[2]).partition(b":")
+    login = f"{quote(user, safe='')}:{quote(password, safe='')}"
+    return urlsplit(url)._replace(netloc=f"{login}@{_address(url)}").geturl()
+
+
+def _address(url: str) -> str:
+    """A URL's host and port."""
+    return urlsplit(url).netloc.rpartition("@")[2]
 
 
 def _data(path: str | None) -> str | None:

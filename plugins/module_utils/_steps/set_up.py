@@ -47,9 +47,9 @@ class SetUp:
         if reason := manager.left_alone(self._operator_parts(), subscriptions, helm_charts, settings):
             return {"findings": [reason], "without_chart": True}
         workspace.link_program(settings.helm)
-        workspace.write_login(self._login)
+        environment = workspace.write_login(self._login)
         states = ["deployed", "failed", "pending", "uninstalling"]
-        return {"environment": workspace.environment, "info": {**self._names(), "release_state": states}}
+        return {"environment": environment, "info": {**self._names(), "release_state": states}}
 
     def choose(self) -> Object:
         """Decide on the version and the values. A release that has both needs no chart."""
