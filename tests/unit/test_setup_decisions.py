@@ -30,7 +30,7 @@ def test_hyperconverged_gets_the_switch_for_vgpus_that_its_release_has(release, 
     assert edit.merge_patch(hco) == {"spec": expected}
 
 
-def daemon_set(*command, **metadata):
+def workload(*command, **metadata):
     return {"metadata": metadata, "spec": {"template": {"spec": {"containers": [{"command": list(command)}]}}}}
 
 
@@ -39,16 +39,16 @@ OF_KUBEVIRT = [{"metadata": {"labels": {"cpu-feature.node.kubevirt.io/avx": "tru
 
 
 @pytest.mark.parametrize(
-    ("daemon_sets", "nodes", "expected"),
+    ("workloads", "nodes", "expected"),
     [
-        ([daemon_set("nfd-worker")], [], True),
-        ([daemon_set("/usr/bin/nfd-worker")], [], True),
-        ([daemon_set("nfd-topology-updater")], [], False),
-        ([daemon_set("nfd-worker", deletionTimestamp="2026-01-01T00:00:00Z")], LABELLED, False),
+        ([workload("nfd-worker")], [], True),
+        ([workload("/usr/bin/nfd-master")], [], True),
+        ([workload("nfd-topology-updater")], [], False),
+        ([workload("nfd-worker", deletionTimestamp="2026-01-01T00:00:00Z")], LABELLED, False),
         ([], LABELLED, False),
         (None, LABELLED, True),
         (None, OF_KUBEVIRT, False),
     ],
 )
-def test_node_feature_discovery_is_known_by_its_worker_before_its_labels(daemon_sets, nodes, expected):
-    assert nfd.is_running(daemon_sets, nodes) == expected
+def test_node_feature_discovery_is_known_by_its_programs_before_its_labels(workloads, nodes, expected):
+    assert nfd.is_running(workloads, nodes) == expected

@@ -6,23 +6,24 @@ from collections.abc import Iterable
 
 from .._data import Object, dig, labels_of
 
-_WORKER = "nfd-worker"
+_PROGRAMS = ("nfd-worker", "nfd-master")  # the workers can be one-off Jobs
 _LABEL_PREFIX = "feature.node.kubernetes.io/"
 
 
-def is_running(daemon_sets: list[Object] | None, nodes: Iterable[Object]) -> bool:
-    """Look for its worker or, where the DaemonSets may not be listed (None), for its labels on the nodes.
+def is_running(workloads: list[Object] | None, nodes: Iterable[Object]) -> bool:
+    """Look for it in the DaemonSets and Deployments or, where those may not be listed (None), in the nodes' labels.
 
-    The labels come second because they can outlive it, and the Operator finds no new GPU node without a worker.
+    The labels come second because they can outlive it, and without it the Operator finds no new GPU node.
     """
-    if daemon_sets is None:
+    if workloads is None:
         return any(label.startswith(_LABEL_PREFIX) for node in nodes for label in labels_of(node))
-    return any(map(_is_worker, daemon_sets))
+    return any(map(_runs_nfd, workloads))
 
 
-def _is_worker(daemon_set: Object) -> bool:
-    """Its name is the installer's choice, so go by the program that it runs."""
-    if dig(daemon_set, "metadata", "deletionTimestamp"):
+def _runs_nfd(workload: Object) -> bool:
+    """Whether a workload's command is one of NFD's. Its name is the installer's choice, and says nothing."""
+    if dig(workload, "metadata", "deletionTimestamp"):
         return False
-    containers = dig(daemon_set, "spec", "template", "spec", "containers", default=[])
-    return any(word.rpartition("/")[2] == _WORKER for container in containers for word in container.get("command", []))
+    containers = dig(workload, "spec", "template", "spec", "containers", default=[])
+    words = [word for container in containers for word in container.get("command", [])]
+    return any(word.rpartition("/")[2] in _PROGRAMS for word in words)

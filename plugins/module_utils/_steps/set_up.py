@@ -138,10 +138,10 @@ class SetUp:
         return release
 
     def _runs_nfd(self) -> bool:
-        daemon_sets = None
+        workloads = None
         with tolerating(403):
-            daemon_sets = self._cluster.find(kinds.DAEMON_SET)
-        return nfd.is_running(daemon_sets, self._cluster.each(kinds.NODE))
+            workloads = self._cluster.find(kinds.DAEMON_SET) + self._cluster.find(kinds.DEPLOYMENT)
+        return nfd.is_running(workloads, self._cluster.each(kinds.NODE))
 
     def _raise_failure(self, task: str, finding_id: str, doing: str) -> None:
         if _has_failed(self._results.get(task, {})):
