@@ -15,7 +15,7 @@ description:
   - The role runs kubernetes.core's Helm modules between the stages, with the options that the stages return.
 requirements:
   - kubernetes >= 28.1.0, except 36.0.0
-  - Helm 3, from 3.10
+  - Helm 3 from 3.10, or Helm 4 with kubernetes.core 6.5 or later
 extends_documentation_fragment:
   - gpuproof.core.attributes
   - gpuproof.core.settings.gpu_setup

@@ -1,9 +1,11 @@
 """How the set-up drives real Helm: the way to the API server, and Helm's versions."""
 
 import base64
+import json
 import os
 import select
 import socket
+import subprocess
 import threading
 from http.server import ThreadingHTTPServer
 from urllib.parse import urlsplit
@@ -11,8 +13,12 @@ from urllib.parse import urlsplit
 import pytest
 import yaml
 from ansible_collections.gpuproof.core.plugins.module_utils._steps.set_up import SetUp
+from ansible_collections.kubernetes import core
+from ansible_collections.kubernetes.core.plugins.modules import helm as helm_module
 
 from tests import product
+from tests.helpers import found, ids, told
+from tests.integration.admin import CHART, SANDBOX, helm_program
 from tests.lab.endpoint import Handler
 
 
@@ -79,3 +85,53 @@ def test_helm_goes_through_the_proxy_that_gpuproof_uses(admin, proxy, login):
     admin.helm("list", **inspected["environment"])
     assert set(proxy.logins) == {login and f"Basic {base64.b64encode(login.encode()).decode()}"}
     assert "w:rd" not in str(inspected)
+
+
+def install_core(monkeypatch, folder, version, built=True):
+    """Have kubernetes.core's folder say that it is of this version. Its code stays the installed one."""
+    folder.mkdir()
+    if built:
+        (folder / "MANIFEST.json").write_text(json.dumps({"collection_info": {"version": version}}))
+    elif version:
+        (folder / "galaxy.yml").write_text(f"version: {version}\n")
+    monkeypatch.setattr(core, "__path__", [str(folder), *core.__path__])
+
+
+@pytest.mark.parametrize(
+    ("major", "version", "built", "options"),
+    [
+        (3, "6.2.0", True, {}),
+        (3, "6.5.0", True, {}),
+        (4, "6.5.0", True, {"server_side": "false"}),
+        (4, "6.10.0-dev0", False, {"server_side": "false"}),
+    ],
+)
+def test_helm_4_is_accepted_with_a_kubernetes_core_that_can_drive_it(
+    admin, monkeypatch, major, version, built, options
+):
+    install_core(monkeypatch, admin.user.folder / "core", version, built)
+    admin.settings["helm"] = helm_program(major)
+    assert inspect(admin)["install_options"] == options
+
+
+@pytest.mark.parametrize(("version", "built"), [("6.2.0", True), ("6.4.0", True), (None, False)])
+def test_helm_4_with_an_older_kubernetes_core_names_the_upgrade(admin, monkeypatch, version, built):
+    install_core(monkeypatch, admin.user.folder / "core", version, built)
+    item = found(admin.set_up(nodes=["gpu-1"], helm=helm_program(4)), "helm-unsupported")
+    assert f"the installed version is {version or 'unknown'}" in told(item)
+    assert "kubernetes.core:>=6.5.0" in item["fix"]
+
+
+def test_the_playbook_upgrades_a_release_of_helm_4_and_keeps_an_edit_by_hand(admin):
+    if "server_side" not in yaml.safe_load(helm_module.DOCUMENTATION)["options"]:
+        pytest.skip("this kubernetes.core is older than 6.5; make test-newest has a later one")
+    command = [helm_program(4), "install", "gpu-operator", CHART, "--create-namespace", "-n", admin.namespace]
+    environment = {**admin.user.lab.environment(), **admin.homes}
+    subprocess.run([*command, "--set", "toolkit.version=own"], env=environment, check=True)
+    admin.api.patch(admin.policy(), {"spec": {"driver": {"version": "570.1"}}})
+
+    done = admin.play(nodes="gpu-1", helm=helm_program(4))
+    assert (done.status, ids(done.result)) == (0, [])
+    assert admin.release()["values"] == {**SANDBOX, "toolkit": {"version": "own"}}
+    assert admin.policy()["spec"]["driver"]["version"] == "570.1"
+    assert not admin.play(nodes="gpu-1", helm=helm_program(4)).changed

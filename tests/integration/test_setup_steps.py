@@ -8,7 +8,7 @@ from ansible_collections.gpuproof.core.plugins.module_utils._steps.settle import
 
 from tests import product
 from tests.helpers import A10, A10_12Q, found, ids, told
-from tests.integration.admin import SANDBOX, WORKLOAD, helm_program
+from tests.integration.admin import SANDBOX, WORKLOAD
 from tests.lab import scenario
 from tests.lab.processes import eventually
 
@@ -38,7 +38,7 @@ def refused(admin, finding_id, **settings):
 def test_bad_settings_and_missing_tools_are_named(admin):
     for finding_id, words, settings in (
         ("helm-missing", "no-such-helm", {"helm": "no-such-helm"}),
-        ("helm-unsupported", "v4.", {"helm": helm_program(4)}),
+        ("helm-unsupported", "/true", {"helm": "true"}),
         ("chart-unusable", "no chart at /no/such", {"operator_chart": "/no/such"}),
         ("chart-unusable", "makes no ClusterPolicy", {"operator_values": {"policy": False}}),
         ("chart-unusable", "the licence (hidden) is not", {"operator_values": {"refuse": "hunter2"}}),

@@ -3,7 +3,9 @@
 import pytest
 from ansible_collections.gpuproof.core.plugins.module_utils._preflight import patches
 from ansible_collections.gpuproof.core.plugins.module_utils._preflight.snapshot import Snapshot
+from ansible_collections.gpuproof.core.plugins.module_utils._settings.check import parse
 from ansible_collections.gpuproof.core.plugins.module_utils._setup import nfd
+from ansible_collections.gpuproof.core.plugins.module_utils._setup.release import Release
 
 GATE = {"name": "disableMDevConfiguration", "state": "Enabled"}
 BY_GATE = {"featureGates": [GATE]}
@@ -52,3 +54,9 @@ OF_KUBEVIRT = [{"metadata": {"labels": {"cpu-feature.node.kubevirt.io/avx": "tru
 )
 def test_node_feature_discovery_is_known_by_its_programs_before_its_labels(workloads, nodes, expected):
     assert nfd.is_running(workloads, nodes) == expected
+
+
+@pytest.mark.parametrize("key", ["values", "release_values"])
+def test_a_releases_values_are_kept_under_either_of_kubernetes_cores_names(key):
+    release = Release(parse({"mode": "container"}), {key: {"toolkit": {"version": "1"}}}, on_kind=False, has_nfd=False)
+    assert release.new_values == {"toolkit": {"version": "1"}}

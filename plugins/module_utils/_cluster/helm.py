@@ -10,18 +10,23 @@ import shutil
 import subprocess
 import tarfile
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 from ansible.module_utils.common.yaml import yaml_load, yaml_load_all
 
-from .._data import Object
+from .._data import Object, dig
 from .._findings.model import Stop, finding
 from .._setup.release import Chart
 from . import connection
 
-OLDEST, FIRST_UNSUPPORTED = (3, 10), (4, 0)
+Version = tuple[int, int]
+
+OLDEST_HELM = (3, 10)
+# kubernetes.core 6.4 runs Helm 4, but only 6.5 can turn its server-side apply off.
+OLDEST_CORE_FOR_HELM_4 = (6, 5)
 # Each of these would outrank the kubeconfig that Helm is given.
 _OVERRIDES = ("APISERVER", "ASGROUPS", "ASUSER", "CAFILE", "CONTEXT", "INSECURE_SKIP_TLS_VERIFY", "TOKEN")
 
@@ -38,8 +43,8 @@ class Workspace:
     def chart_path(self) -> Path:
         return self.charts / "chart"
 
-    def link_program(self, name: str) -> None:
-        """Linked, like a local chart, because the modules do not quote paths."""
+    def link_program(self, name: str) -> Version:
+        """Check Helm, link it into the folder and return its version. The modules do not quote paths."""
         path = shutil.which(os.path.expanduser(name))
         if not path:
             raise Stop(finding("helm-missing", "controller", evidence=[f"there is no program {name}"]))
@@ -48,10 +53,13 @@ class Workspace:
             said = done.stdout or done.stderr
         except (OSError, subprocess.TimeoutExpired) as error:
             said = str(error)
-        version = re.search(r'Version:"v(\d+)\.(\d+)', said)
-        if not version or not OLDEST <= (int(version[1]), int(version[2])) < FIRST_UNSUPPORTED:
+        version = _version(r'Version:"v', said)
+        if not version or version < OLDEST_HELM or version[0] > 4:
             raise Stop(finding("helm-unsupported", "controller", evidence=[f"{path}: {said}"]))
+        if version[0] == 4:
+            _check_core_for_helm_4(f"{path}: {said}")
         self.program.symlink_to(Path(path).absolute())
+        return version
 
     def link_chart(self, name: str) -> None:
         path = Path(name).expanduser().absolute()
@@ -122,6 +130,23 @@ class Workspace:
         return environment
 
 
+def core_version() -> str:
+    """The version of the kubernetes.core that Ansible has loaded: from a built collection, or from a clone."""
+    folder = Path(next(iter(import_module("ansible_collections.kubernetes.core").__path__)))
+    for name, path in (("MANIFEST.json", ("collection_info", "version")), ("galaxy.yml", ("version",))):
+        if (folder / name).is_file():
+            return str(dig(yaml_load((folder / name).read_bytes()), *path, default="unknown"))
+    return "unknown"
+
+
+def install_options(version: Version) -> Object:
+    """The options of kubernetes.core.helm with which this Helm changes objects as Release.policy_after foresees.
+
+    Helm 4's server-side apply fails on any field of the chart's that was edited by hand, after the nodes are labelled.
+    """
+    return {"server_side": "false"} if version[0] >= 4 else {}
+
+
 def is_local(chart: str) -> bool:
     return not chart.startswith("oci://") and ("/" in chart or chart.startswith(".") or chart.endswith(".tgz"))
 
@@ -129,6 +154,22 @@ def is_local(chart: str) -> bool:
 def objects_of(manifest: str) -> list[Object]:
     objects: list[Object] = json.loads(json.dumps(list(filter(None, yaml_load_all(manifest))), default=str))
     return objects
+
+
+def _check_core_for_helm_4(evidence: str) -> None:
+    installed = core_version()
+    if (_version("^", installed) or (0, 0)) < OLDEST_CORE_FOR_HELM_4:
+        needed = ".".join(map(str, OLDEST_CORE_FOR_HELM_4))
+        summary = f"Helm 4 needs kubernetes.core {needed} or later, and the installed version is {installed}."
+        command = f"ansible-galaxy collection install --upgrade 'kubernetes.core:>={needed}.0,<7.0.0'"
+        fix = f"Name a Helm 3 in gpu_helm, or upgrade the collection:\n{command}"
+        raise Stop(finding("helm-unsupported", "controller", summary, [evidence], fix))
+
+
+def _version(prefix: str, text: str) -> Version | None:
+    """The major and minor version that follow a pattern in the text."""
+    match = re.search(rf"{prefix}(\d+)\.(\d+)", text)
+    return (int(match[1]), int(match[2])) if match else None
 
 
 def _proxy_in_use(api_client: Any) -> str | None:

@@ -12,10 +12,10 @@ ENTRIES = [
           "a device plugin beside the DRA driver: both would hand out the same cards."),
     Entry("helm-missing", INCONCLUSIVE, SETUP,
           "Helm is not installed on the controller.",
-          "Install Helm 3, and put it on PATH or name it in gpu_helm."),
+          "Install Helm, and put it on PATH or name it in gpu_helm."),
     Entry("helm-unsupported", INCONCLUSIVE, SETUP,
-          "This Helm is not 3.10 or a later Helm 3. kubernetes.core 6.2 passes options that Helm 4 has dropped.",
-          "Install Helm 3 beside it, and name that in gpu_helm."),
+          "The set-up cannot use this Helm. It needs Helm 3 from 3.10, or Helm 4 with kubernetes.core 6.5 or later.",
+          "Install Helm 3.10 or a later Helm 3, or Helm 4 with kubernetes.core 6.5, and name it in gpu_helm."),
     Entry("chart-unusable", INCONCLUSIVE, SETUP,
           "The GPU Operator's chart cannot be fetched or rendered, or is not the one that is wanted.",
           "Check gpu_operator_chart, gpu_operator_repository, gpu_operator_version and gpu_operator_values. Without "

@@ -77,7 +77,7 @@ class ClusterSetup:
         "The vGPU configuration of `gpu_nodes`, such as `A10-12Q`. By default a node keeps its own.",
         format="label value",
     )
-    helm: str = setting(CLUSTER_SETUP, "str", "helm", "The Helm 3 program: a name on `PATH`, or a path.")
+    helm: str = setting(CLUSTER_SETUP, "str", "helm", "The Helm program: a name on `PATH`, or a path.")
     setup_timeout: int = setting(
         CLUSTER_SETUP, "int", 1200, "Seconds to wait for Helm, and again for the nodes' GPUs.", between=(1, DAY)
     )

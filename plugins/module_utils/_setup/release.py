@@ -50,7 +50,8 @@ class Release:
 
     @property
     def old_values(self) -> Object:
-        return self.status.get("values") or {}
+        # kubernetes.core 6.3 added the first name, and deprecated the second.
+        return self.status.get("release_values") or self.status.get("values") or {}
 
     @property
     def own_values(self) -> Object:
@@ -110,7 +111,11 @@ class Release:
         return shlex.join([settings.helm, *flags, verb, settings.operator_release, "-n", settings.operator_namespace])
 
     def policy_after(self, live: Object | None, rendered: list[Object]) -> Object:
-        """Helm patches a custom resource only where its two manifests differ, so other edits of it stay."""
+        """The ClusterPolicy as Helm would leave it.
+
+        Without server-side apply, Helm patches a custom resource only where its two manifests differ, so other edits
+        of it stay.
+        """
         new, old = _policy(rendered), _policy(self.status.get("manifest", []))
         if not new:
             summary = "With these values the chart makes no ClusterPolicy, which gpuproof needs."

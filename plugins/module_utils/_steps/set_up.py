@@ -46,10 +46,11 @@ class SetUp:
         subscriptions, helm_charts = (self._cluster.find(kind) for kind in (kinds.SUBSCRIPTION, kinds.HELM_CHART))
         if reason := manager.left_alone(self._operator_parts(), subscriptions, helm_charts, settings):
             return {"findings": [reason], "without_chart": True}
-        workspace.link_program(settings.helm)
+        version = workspace.link_program(settings.helm)
         environment = workspace.write_login(self._login)
         states = ["deployed", "failed", "pending", "uninstalling"]
-        return {"environment": environment, "info": {**self._names(), "release_state": states}}
+        info = {**self._names(), "release_state": states}
+        return {"environment": environment, "info": info, "install_options": helm.install_options(version)}
 
     def choose(self) -> Object:
         """Decide on the version and the values. A release that has both needs no chart."""
@@ -109,7 +110,8 @@ class SetUp:
         if rendered is not None:
             verb = f"upgrade {release.subject} with" if release.status else f"install {release.subject} from"
             journal.record(release.subject, *release.differences(chart, rendered), f"{verb} {chart}")
-            outcome["install"] = {**self._chart_options(), "timeout": f"{settings.setup_timeout}s"}
+            options = self._results["inspect"]["install_options"]
+            outcome["install"] = {**self._chart_options(), **options, "timeout": f"{settings.setup_timeout}s"}
             self._workspace.write_login(self._login)  # a short-lived token may have aged
         return outcome
 
