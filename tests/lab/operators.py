@@ -63,6 +63,7 @@ class Operators:
         kubevirt = self._oldest("KubeVirt")
         if self._scenario.get("hyperconverged") and kubevirt and (hco := self._oldest("HyperConverged")):
             self._hyperconverged(hco, kubevirt)
+            kubevirt = self._oldest("KubeVirt")  # the nodes follow what has just been written
         if self._scenario.get("operator") and (policy := self._oldest("ClusterPolicy")):
             for node in self._api.list("Node"):
                 self._node(node, policy.get("spec"), at(kubevirt, "spec.configuration", {}), world["Pod"])
