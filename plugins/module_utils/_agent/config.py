@@ -6,6 +6,8 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from . import urls
+
 # Seconds of each leg in a round of the burner. The copies have a stream of their own, and run beside the kernels.
 PROFILES = {
     "mixed": {"pcie": 0.1, "compute": 0.4, "memory": 0.1},
@@ -13,6 +15,7 @@ PROFILES = {
     "memory": {"memory": 0.5},
     "pcie": {"pcie": 0.5},
 }
+_URLS = ("driver_repository", "driver_url", "tool_url", "guest_proxy", "package_mirror")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,10 @@ class Setup:
     guest_no_proxy: str | None = None
     package_mirror: str | None = None
     ca_bundle: str | None = None
+
+    def secrets(self) -> list[str]:
+        """Return the parts of the URLs that no message may repeat."""
+        return [part for name in _URLS if getattr(self, name) for part in urls.secret_parts(getattr(self, name))]
 
 
 @dataclass(frozen=True)
@@ -86,7 +93,9 @@ class Config:
     @classmethod
     def load(cls, path: str) -> Config:
         values = json.loads(Path(path).read_text(encoding="utf-8"))
-        return cls(**{**values, "setup": Setup(**values.get("setup", {}))})
+        setup = values.get("setup", {})
+        setup.update({name: urls.with_escaped_login(setup[name]) for name in _URLS if setup.get(name)})
+        return cls(**{**values, "setup": Setup(**setup)})
 
     def path(self, absolute: str) -> Path:
         return Path(self.root, absolute.lstrip("/"))

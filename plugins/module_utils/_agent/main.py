@@ -17,6 +17,7 @@ from .sampler import Sampler
 from .setup import Preparation
 from .shell import SetupError
 from .summary import ABORTED, FINISHED, REBOOTING, SETUP
+from .text import without_secrets
 
 # Summaries go out with every sample while someone is likely to be watching, then less often.
 ATTENTIVE_SECONDS = 300
@@ -55,9 +56,9 @@ class Agent:
         try:
             stage = self._work()
         except SetupError as error:
-            self._reporter.fault(error.kind, error.evidence, self._reporter.summary.activity)
+            self._reporter.fault(error.kind, self._hidden(error.evidence), self._reporter.summary.activity)
         except OSError as error:  # a full disk, most often
-            self._reporter.fault("setup-failed", [str(error)], self._reporter.summary.activity)
+            self._reporter.fault("setup-failed", self._hidden([str(error)]), self._reporter.summary.activity)
         except Exception:
             self._report_crash()
         finally:
@@ -156,7 +157,12 @@ class Agent:
         self._threads[-1].start()
 
     def _report_crash(self) -> None:
-        self._reporter.fault("agent-error", traceback.format_exc().splitlines()[-6:])
+        self._reporter.fault("agent-error", self._hidden(traceback.format_exc().splitlines()[-6:]))
+
+    def _hidden(self, lines: list[str]) -> list[str]:
+        """Hide the settings' secrets, which package managers and libraries repeat in their errors."""
+        secrets = self._config.setup.secrets()
+        return [without_secrets(line, secrets) for line in lines]
 
 
 def _linger(config: Config, reporter: Reporter) -> None:

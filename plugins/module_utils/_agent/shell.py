@@ -88,6 +88,8 @@ class Shell:
             try:
                 digest = self._fetch(url, file)
                 break
+            except (ValueError, http.client.InvalidURL):  # these quote a part of the URL
+                raise SetupError(f"cannot download {shown}: its URL, or one that it leads to, is not valid") from None
             except (OSError, http.client.HTTPException) as error:
                 if not tries_left or 400 <= getattr(error, "code", 0) < 500:
                     raise SetupError(f"cannot download {shown}: {error}") from None
