@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import getpass
 import json
+import math
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
-from .._data import Object, dig
+from .._agent.text import without_secrets
+from .._data import Object, dig, secret_values
+from .._errors import network_reason
 from .._findings.model import Finding, Stop, finding
 from .._findings.signatures import WEBHOOK_DOWN
 from . import connection, kinds
@@ -20,6 +24,7 @@ FALLBACK_NAMESPACE = "gpuproof"
 TIMEOUT = (5, 30)  # to connect, to read
 PAGE = 500
 RETRY_PAUSES = (0.5, 1, 2)
+LIST_RESTARTS = 3
 _MERGE_PATCH = "application/merge-patch+json"
 _METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 
@@ -32,7 +37,7 @@ class ApiError(Exception):
 
     @property
     def transient(self) -> bool:
-        return self.status in (0, 429) or self.status >= 500
+        return self.status in (0, 410, 429) or self.status >= 500
 
     def finding(self) -> Finding:
         if self.status == 401:
@@ -55,11 +60,32 @@ def tolerating(*statuses: int) -> Iterator[None]:
 class Cluster:
     def __init__(self, params: Mapping[str, Any]) -> None:
         self._auth = connection.auth_options(params)
+        self._login_lock = threading.RLock()
+        self._login_failure = ""
+        self._expires: float | None = None
         self.reconnect()
 
     def reconnect(self) -> None:
         """Read the credentials again, which picks up a renewed token."""
-        self._client = connection.connect(self._auth)
+        with self._login_lock:
+            try:
+                self._client, credentials = connection.log_in(self._auth)
+                self._secrets = credentials.secrets
+                self._expires = credentials.expires
+                self._login_failure = ""
+            except Stop as stop:
+                self._login_failure = str(stop)
+                raise
+            finally:
+                # Halfway to the expiry, which leaves time for more tries if the plugin fails or repeats its token.
+                now = time.time()
+                self._renew_at = now + max(1, (self._expires - now) / 2) if self._expires else math.inf
+
+    def _renew_if_due(self) -> None:
+        """Replace a login plugin's credentials before they expire. If that fails, the old ones stay in use."""
+        with self._login_lock, suppress(Stop):
+            if time.time() >= self._renew_at:
+                self.reconnect()
 
     def may_recover(self, error: ApiError) -> bool:
         """Whether to try again later. An expired token is read again first."""
@@ -92,7 +118,26 @@ class Cluster:
         return None
 
     def each(self, kind: Kind, namespace: str | None = None, **selectors: str) -> Iterator[Object]:
-        """List a page at a time, so that a large cluster is never in memory whole."""
+        """List a page at a time, so that a large cluster is never in memory whole.
+
+        The server answers 410 once it has forgotten the list that a page belongs to. The list then starts again,
+        and skips the objects that it has given already.
+        """
+        given: set[tuple[str, str]] = set()
+        for restarts_left in range(LIST_RESTARTS, -1, -1):
+            try:
+                for item in self._pages(kind, namespace, selectors):
+                    key = (dig(item, "metadata", "namespace"), dig(item, "metadata", "name"))
+                    if key not in given:
+                        given.add(key)
+                        yield item
+                return
+            except ApiError as error:
+                if error.status != 410 or not restarts_left:
+                    raise
+
+    def _pages(self, kind: Kind, namespace: str | None, selectors: Mapping[str, str]) -> Iterator[Object]:
+        """Yield the objects of each page of one list."""
         query: dict[str, Any] = {"limit": PAGE, **selectors}
         while True:
             page = self._json("get", kind.path(namespace), query)
@@ -183,7 +228,8 @@ class Cluster:
             except ApiError as error:
                 pause = next(pauses, None)
                 # A write that got no clear answer may have happened, so only a 429 repeats it.
-                if pause is None or not (error.status == 429 or (error.transient and method == "get")):
+                repeatable = error.status == 429 or (error.transient and method == "get")
+                if pause is None or not repeatable or error.status == 410:  # an expired page stays expired
                     raise
                 time.sleep(pause)
 
@@ -192,19 +238,19 @@ class Cluster:
         from urllib3.exceptions import HTTPError
 
         request = f"{method.upper()} {path}"
+        self._renew_if_due()
         try:
             response = self._client.request(
                 method, path, body, query_params=list(query.items()), serialize=False, _request_timeout=TIMEOUT, **extra
             )
             return bytes(response.data)
         except ApiException as error:
-            raise ApiError(request, error.status or 0, _server_message(error)) from None
+            if not error.status:
+                raise ApiError(request, 0, network_reason(error)) from None
+            # A refusal quotes the values that it is about.
+            message = connection.server_message(error, [*self._secrets, *secret_values(body)])
+            if error.status == 401 and self._login_failure:
+                message += f". Logging in again failed: {self._login_failure}"
+            raise ApiError(request, error.status, message) from None
         except (HTTPError, OSError) as error:
-            raise ApiError(request, 0, str(error)) from None
-
-
-def _server_message(error: Any) -> str:
-    try:
-        return str(json.loads(error.body)["message"])
-    except (TypeError, ValueError, KeyError):
-        return f"HTTP {error.status} {error.reason}"
+            raise ApiError(request, 0, without_secrets(network_reason(error), self._secrets)) from None
