@@ -24,7 +24,7 @@ class ActionModule(ControllerAction):
 
     def act(self, task_vars: dict[str, Any]) -> Object:
         spec = {**argument_spec("gpu_host"), "check_only": {"type": "bool", "default": False}}
-        _, args = self.validate_argument_spec(spec)
+        args = self.options(spec)
         host = str(self._task.delegate_to or task_vars["inventory_hostname"])
         check_only = args["check_only"] or self._task.check_mode
         self._task.check_mode = False  # a check runs the agent too, from a folder that it removes again

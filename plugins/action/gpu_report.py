@@ -23,7 +23,7 @@ _CLONE_PLAYBOOKS = Path(__file__).resolve().parents[2] / "playbooks"
 
 class ActionModule(ControllerAction):
     def act(self, task_vars: dict[str, Any]) -> Object:
-        _, args = self.validate_argument_spec(
+        args = self.options(
             {
                 "kind": {"choices": report.KINDS, "required": True},
                 "steps": {"type": "dict", "required": True},

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,13 @@ from ansible.errors import AnsibleError
 from ansible.module_utils.compat.version import LooseVersion
 from ansible.release import __version__ as ansible_version
 
-from ..module_utils._data import Object, dig
+from ..module_utils._cluster import kubeconfig
+from ..module_utils._data import Object, dig, scrubbed
 from ..module_utils._findings.model import Finding, Stop, finding
 from ..module_utils._report.files import read_json
 from ..module_utils._report.folder import RESULT, save_latest
 from ..module_utils._results import result
-from ..module_utils._settings.check import invalid, parse
+from ..module_utils._settings.check import invalid, is_quotable, parse
 from ..module_utils._settings.specs import MODULE_SETTINGS, SECRET_SETTINGS, declarations
 from ..module_utils._settings.table import HOST, Settings
 from ..module_utils._steps.edge import task_result
@@ -25,12 +27,15 @@ from ..plugin_utils._action import ControllerAction
 
 # Ansible itself only warns when requires_ansible is not met.
 _OLDEST_ANSIBLE = "2.19.4"
+# Stands in printed commands for a kubeconfig that is in no file. Without it they would reach some other cluster.
+_KUBECONFIG_PLACEHOLDER = "YOUR_KUBECONFIG_FILE"
 _VARIABLES = [f"gpu_{name}" for name in declarations()]
 
 
 class ActionModule(ControllerAction):
     def act(self, task_vars: dict[str, Any]) -> Object:
-        _, args = self.validate_argument_spec({"kind": {"choices": KINDS, "required": True}, "work": {"type": "str"}})
+        self._task.no_log = True  # the options that it returns hold the secrets
+        args = self.options({"kind": {"choices": KINDS, "required": True}, "work": {"type": "str"}})
         kind, work = args["kind"], args["work"]
         outcome: Object = {}
 
@@ -68,13 +73,19 @@ class ActionModule(ControllerAction):
             try:
                 given[variable.removeprefix("gpu_")] = self._templar.template(task_vars[variable])
             except AnsibleError as error:
-                raise Stop(
-                    invalid(
-                        variable,
-                        f"{variable} cannot be worked out{'.' if variable[4:] in SECRET_SETTINGS else f': {error}'}",
-                    )
-                ) from error
+                raise Stop(_template_failure(variable, error)) from None
         return given
+
+
+def _template_failure(variable: str, error: AnsibleError) -> Finding:
+    """Report a template that fails. Only a missing name is taken from the error: a filter's message quotes data."""
+    if undefined := re.search(r"'(\w+)' is undefined|has no attribute '(\w+)'", str(error)):
+        name = undefined[1] or undefined[2]
+        if is_quotable(name.lower()):
+            return invalid(variable, f"{variable} cannot be worked out: '{name}' is undefined.")
+    summary = f"{variable} cannot be worked out: its template fails. The error may quote a secret, so it is not shown."
+    fix = f"Correct the template. To see its error, run a task with: ansible.builtin.debug: var={variable}"
+    return finding("setting-invalid", f"setting/{variable}", summary, fix=fix)
 
 
 def _folder_of(latest: Path) -> str:
@@ -97,7 +108,10 @@ def _check_hosts(settings: Settings, meant: list[str] | None, task_vars: dict[st
 def _options(settings: Settings) -> Object:
     values = {**asdict(settings), "thresholds": settings.chosen_thresholds}
     # Modules run in the playbook's folder, and the user meant their own.
-    values["kubeconfig"] = settings.kubeconfig and str(Path(settings.kubeconfig).absolute())
+    if isinstance(settings.kubeconfig, dict):
+        values["kubeconfig"] = kubeconfig.with_absolute_paths(settings.kubeconfig, str(Path.cwd())) or None
+    elif settings.kubeconfig:
+        values["kubeconfig"] = str(Path(settings.kubeconfig).absolute())
     values["baseline"] = settings.baseline and str(Path(settings.baseline).absolute())
     values["build_dir"] = str(Path(settings.build_dir).absolute())
     values["logs"] = [str(Path(path).absolute()) for path in settings.logs]
@@ -105,7 +119,17 @@ def _options(settings: Settings) -> Object:
     for module, names in MODULE_SETTINGS.items():
         login = ("kubeconfig", "context") if "namespace" in names else ()
         options[module] = {name: values[name] for name in (*names, *login) if values[name] is not None}
-    return {"settings": {name: values[name] for name in values if name not in SECRET_SETTINGS}, "options": options}
+    return {"settings": _public(values), "options": options}
+
+
+def _public(values: Object) -> Object:
+    """Return the settings without their secrets, for the report and the commands that it prints."""
+    public = {name: value for name, value in values.items() if name not in SECRET_SETTINGS}
+    public |= {name: scrubbed(public[name]) for name in ("vm_patch", "pod_patch")}
+    source = public["kubeconfig"]
+    if source and not (isinstance(source, str) and kubeconfig.existing_files(source)):
+        public["kubeconfig"] = _KUBECONFIG_PLACEHOLDER
+    return public
 
 
 def _for_fleets(name: str) -> Finding:

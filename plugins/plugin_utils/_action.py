@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import os
 import signal
+import tempfile
 import threading
 import time
 from typing import Any
 
 from ansible import constants
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._cluster.connection import auth_spec
 from ..module_utils._data import Object
+from ..module_utils._findings.model import Stop
 from ..module_utils._report.text import Line
+from ..module_utils._settings.options import refusals
 from ..module_utils._settings.specs import argument_spec
+from ..module_utils._steps.edge import completed
 
 _COLOURS = {
     "error": "COLOR_ERROR",
@@ -32,19 +37,31 @@ class ControllerAction(ActionBase):
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> Object:
         super().run(tmp, task_vars)
         threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
-        return self.act(task_vars or {})
+        try:
+            return self.act(task_vars or {})
+        except Stop as stop:
+            return completed({"findings": stop.findings})
 
     def act(self, task_vars: dict[str, Any]) -> Object:
         raise NotImplementedError
 
+    def options(self, spec: Object) -> Object:
+        """Return the task's options, or raise Stop. validate_argument_spec would quote the values that it refuses."""
+        if problems := refusals(spec, self._task.args):
+            raise Stop(*problems)
+        return dict(ArgumentSpecValidator(spec).validate(self._task.args).validated_parameters)
+
     def cluster_options(self, module: str, **own_options: Any) -> Object:
         """Take options and credentials as a module would."""
-        _, args = self.validate_argument_spec({**argument_spec(module), **auth_spec(), **own_options})
+        args = self.options({**argument_spec(module), **auth_spec(), **own_options})
         # A module would get the task's environment, K8S_AUTH_* among it. This process serves one task only.
         environment: dict[str, Any] = {}
         self._compute_environment_string(environment)
         os.environ.update({name: str(value) for name, value in environment.items()})
-        return dict(args)
+        # The client puts a kubeconfig's private key in a temporary file, and removes it in an exit handler that a
+        # task's process never runs. Ansible removes its own temporary folder.
+        tempfile.tempdir = constants.DEFAULT_LOCAL_TMP
+        return args
 
     def say(self, text: str) -> None:
         self.show(Line(text))

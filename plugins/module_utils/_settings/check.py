@@ -9,7 +9,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.module_utils.common.validation import check_type_path
 
+from .._agent import urls
 from .._findings.model import Finding, Stop, finding
 from .._quantity import GIB, quantity
 from .conflicts import conflicts, dependent_defaults
@@ -26,6 +28,8 @@ _WORD = r"[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?"
 _KEY = rf"(?:{_NAME}/)?{_WORD}"
 # The script and the CA bundle travel in the cloud-init Secret, which holds 1 MiB.
 _LONGEST_TEXT = 300_000
+# An @ may only begin a digest. Any other would end a login, and the image's name is public.
+_IMAGE = r"(?:docker://)?\w[-\w./:]*(?:@sha\d+:\w+)?"
 _TOLERATION_KEYS = {"key", "operator", "value", "effect", "tolerationSeconds"}
 
 
@@ -65,6 +69,22 @@ def _is_address(value: str) -> bool:
     return bool(ipaddress.ip_address(value))  # its ValueError is a refusal too
 
 
+def _is_guest_url(url: str) -> bool:
+    return _matches(r"https?://[^\s\"'/]{1,500}(?:/[^\s\"']{0,2000})?")(url) and urls.is_well_formed(url)
+
+
+def _is_disk_url(url: str) -> bool:
+    if not _matches(r"https?://[^\s/@]+(?:/\S*)?")(url):
+        return False
+    # An @ may be in the path. After a colon and a slash, though, it may end a password that has a slash in it.
+    has_port = ":" in url.split("/")[2].rpartition("]")[2]
+    return urls.is_well_formed(url if has_port else url.replace("@", "%40"))
+
+
+def _is_kubeconfig(value: Any) -> bool:
+    return isinstance(value, dict) or (isinstance(value, str) and value.isprintable())
+
+
 _FORMATS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "label": ("at most 63 lower-case letters, digits and inner dashes", _matches(_LABEL)),
     "name": ("a Kubernetes name: lower-case letters, digits, dashes and dots", _matches(_NAME)),
@@ -74,12 +94,14 @@ _FORMATS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "reference": ("a Kubernetes name, or namespace/name", _matches(f"(?:{_LABEL}/)?{_NAME}")),
     "resource": ("an extended resource such as nvidia.com/GA102GL_A10", _matches(f"{_NAME}/{_WORD}")),
     "size": ("a size of at least 1Gi, with its unit, such as 16Gi", _is_size),
-    "image": ("an image such as registry.example.com/gpu-guest:1", _matches(r"(?:docker://)?\w[-\w./:@]*")),
-    "url": ("an http or https URL without a password (use gpu_disk_secret)", _matches(r"https?://[^\s/@]+(?:/\S*)?")),
-    "guest url": (
-        "an http or https URL, with any / or @ in a password escaped",
-        _matches(r"https?://[^\s\"'/]{1,500}(?:/[^\s\"'@]{0,2000})?"),
+    "image": (
+        "an image such as registry.example.com/gpu-guest:1, without a login (use gpu_image_pull_secret or "
+        "gpu_disk_secret)",
+        _matches(_IMAGE),
     ),
+    "url": ("an http or https URL without a password (use gpu_disk_secret), and with any @ as %40", _is_disk_url),
+    "guest url": (f"an http or https URL. In a password, {urls.ESCAPES}", _is_guest_url),
+    "kubeconfig": ("a path or a mapping (from_yaml makes one of a kubeconfig's text)", _is_kubeconfig),
     "sha256": ("64 hexadecimal digits", _matches(r"[0-9a-fA-F]{64}")),
     "version": ("a driver branch or version, such as 580 or 580.95.05", _matches(r"\d{3}(?:\.\d+){0,2}")),
     "text": (f"text of at most {_LONGEST_TEXT} characters", lambda text: len(text) <= _LONGEST_TEXT),
@@ -90,16 +112,22 @@ _FORMATS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "labels": ("a mapping of label names to text values (quote true and numbers)", _are_labels),
     "tolerations": ("a list of Kubernetes tolerations, such as [{key: dedicated, operator: Exists}]", _are_tolerations),
     "release": ("at most 53 lower-case letters, digits, dashes and dots", _matches(f"(?=.{{1,53}}$){_NAME}")),
-    "chart": ("a chart's name, an oci:// reference or a path", _matches(r"oci://\w[-\w./:]*|(?!-|.*://).+")),
+    "chart": ("a chart's name, an oci:// reference or a path", _matches(r"oci://\w[-\w./:]*|(?!-|.*://|.*:.*@).+")),
     "chart version": ("an exact version, such as v25.10.1", _matches(r"v?\d+\.\d+\.\d+(?:[-+][-+\w.]+)?")),
     "values": ("a mapping of Helm values", lambda values: True),
     "tagged image": ("an image with its registry and tag", _matches(r"\w[-\w./:]*/[-\w.]+:\w[-\w.]*")),
     "label value": ("a label's value, such as A10-12Q", _matches(_WORD)),
     "public keys": ("a list of OpenSSH public keys", _are_public_keys),
 }
-# A wrong value here may be a private key or hold a password, so it is never repeated.
-_UNQUOTED_FORMATS = ("public keys", "url", "guest url", "text", "certificates", "chart", "values")
-_KINDS = {"bool": "true or false", "dict": "a mapping", "list": "a list", "path": "a path", "str": "text"}
+KINDS = {
+    "bool": "true or false",
+    "dict": "a mapping",
+    "int": "a whole number",
+    "list": "a list",
+    "path": "a path",
+    "raw": "plain data",
+    "str": "text",
+}
 
 
 def parse(given: Mapping[str, Any], prefix: str = "gpu_", fleet: bool = False) -> Settings:
@@ -130,6 +158,16 @@ def invalid(name: str, summary: str) -> Finding:
     return finding("setting-invalid", f"setting/{name}", summary, fix=f"Correct {name}; docs/settings.md describes it.")
 
 
+def is_quotable(value: object) -> bool:
+    """Whether a message may repeat a value: only a number or a plain word, and nothing that a secret could be in."""
+    return isinstance(value, (str, int, float)) and _matches(r"[a-z_]{1,32}|[-\w.]{1,12}")(str(value))
+
+
+def refused_value(value: object) -> str:
+    """Return the end of a refusal, such as `, not "sriov"`, or nothing if the value must not be repeated."""
+    return f", not {json.dumps(value)}" if is_quotable(value) else ""
+
+
 def _read(table: type, given: Mapping[str, Any], prefix: str, problems: list[Finding]) -> dict[str, Any]:
     values = {}
     for name, declared in declarations(table).items():
@@ -139,13 +177,16 @@ def _read(table: type, given: Mapping[str, Any], prefix: str, problems: list[Fin
         try:
             values[name] = _convert(declared, raw)
         except ValueError:
-            quoted = "" if declared.get("format") in _UNQUOTED_FORMATS else f", not {json.dumps(raw, default=str)}"
+            # Where text is expected, even a word may be a password in place of the name of its Secret.
+            is_a_choice = "choices" in declared or declared["kind"] in ("int", "bool")
+            quoted = refused_value(raw) if is_a_choice else ""
             problems.append(invalid(prefix + name, f"{prefix}{name} must be {_expectation(declared)}{quoted}."))
             continue
         if isinstance(declared["kind"], type):
             known = declarations(declared["kind"])
             for key in sorted(set(map(str, values[name])) - set(known)):
-                problems.append(invalid(prefix + name, f"{prefix}{name} has no key {key}; it has {', '.join(known)}."))
+                lacking = f"key {key}" if is_quotable(key) else "such key"
+                problems.append(invalid(prefix + name, f"{prefix}{name} has no {lacking}; it has {', '.join(known)}."))
             values[name] = _read(declared["kind"], values[name], f"{prefix}{name}.", problems)
     return values
 
@@ -155,6 +196,10 @@ def _convert(declared: Declaration, raw: Any) -> Any:
     if spec["type"] == "list" and isinstance(raw, str):
         # Ansible would split the text of "-e name=value" at every comma.
         raw = json.loads(raw) if raw.lstrip().startswith("[") else raw.strip().splitlines()
+    if declared.get("format") == "kubeconfig":
+        raw = _kubeconfig(raw)
+    if spec.get("elements") in ("str", "path") and _holds_a_mapping(raw):
+        raise ValueError  # Ansible would turn it into text, secrets and all
     if declared.get("format") == "names" and isinstance(raw, list):
         raw = list(dict.fromkeys(name for item in raw for name in str(item).replace(",", " ").split()))
     if spec["type"] in ("int", "str", "path") and isinstance(raw, (bool, list, dict)):
@@ -170,6 +215,19 @@ def _convert(declared: Declaration, raw: Any) -> Any:
     return value
 
 
+def _kubeconfig(raw: Any) -> Any:
+    """Return a mapping as plain data, also from JSON text, and a path as Ansible would expand it."""
+    if isinstance(raw, dict):
+        return json.loads(json.dumps(raw, default=str, skipkeys=True))  # YAML may have read dates in it
+    if isinstance(raw, str):
+        return json.loads(raw) if raw.lstrip().startswith("{") else check_type_path(raw)
+    return raw
+
+
+def _holds_a_mapping(raw: Any) -> bool:
+    return isinstance(raw, dict) or (isinstance(raw, list) and any(map(_holds_a_mapping, raw)))
+
+
 def _expectation(declared: Declaration) -> str:
     if "choices" in declared:
         return "one of " + ", ".join(declared["choices"])
@@ -177,4 +235,4 @@ def _expectation(declared: Declaration) -> str:
         return "a whole number from {} to {}".format(*declared["between"])
     if "format" in declared:
         return _FORMATS[declared["format"]][0]
-    return _KINDS.get(declared["kind"], "a mapping")
+    return KINDS.get(declared["kind"], "a mapping")

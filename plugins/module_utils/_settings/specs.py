@@ -8,7 +8,7 @@ from dataclasses import fields
 from typing import Any
 
 from .._agent.text import without_credentials
-from .declare import CLUSTER_SETUP, DEFINING, FLEET, GUEST
+from .declare import CLUSTER_SETUP, DEFINING, FLEET, GUEST, ROLE
 from .table import Settings
 
 Declaration = Mapping[str, Any]
@@ -19,7 +19,10 @@ def declarations(table: type = Settings) -> dict[str, Declaration]:
 
 
 DEFINING_SETTINGS = [name for name, declared in declarations().items() if declared["section"] in DEFINING]
-SECRET_SETTINGS = [name for name, declared in declarations().items() if declared.get("secret")]
+# The role's own are left out: no module takes them as settings, and a run does not record them.
+SECRET_SETTINGS = [
+    name for name, declared in declarations().items() if declared.get("secret") and declared["section"] != ROLE
+]
 _SETUP = [name for name, declared in declarations().items() if declared["section"] == GUEST and "licens" not in name]
 _CLUSTER_SETUP = [name for name, declared in declarations().items() if declared["section"] == CLUSTER_SETUP]
 _IDENTITY = ["name", "namespace", "owner"]

@@ -336,8 +336,14 @@ class Settings(ClusterSetup):
     )
     results_host_dir: str = setting(ROLE, "str", "gpuproof-results", "Where on that host, from its login's home.")
     wait: bool = setting(ROLE, "bool", True, "With `false`, launch the run and return without a verdict.")
-    kubeconfig: str | None = setting(
-        ROLE, "path", None, "The kubeconfig file. By default kubernetes.core's: `K8S_AUTH_*`, `KUBECONFIG` and so on."
+    kubeconfig: str | dict[str, Any] | None = setting(
+        ROLE,
+        "raw",
+        None,
+        "The path of a kubeconfig file, or a kubeconfig as a mapping. "
+        "By default kubernetes.core's: `K8S_AUTH_*`, `KUBECONFIG` and so on.",
+        format="kubeconfig",
+        secret=True,
     )
     context: str | None = setting(ROLE, "str", None, "The kubeconfig's context.")
 

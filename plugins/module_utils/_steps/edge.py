@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import traceback
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.basic import AnsibleModule, _load_params
 
 from .._cluster.client import ApiError
 from .._cluster.console import ConsoleError
 from .._data import Object
+from .._errors import described, last_frames
 from .._findings.model import Finding, Stop, errors, finding
 from .._report.text import failure_message
 from .._settings.check import parse_options
+from .._settings.options import refusals
 from .._settings.specs import argument_spec
 from .._settings.table import Settings
-
-_PUBLIC_IN_KUBECONFIG = ("apiVersion", "kind", "current-context", "name", "namespace", "cluster", "user", "server")
 
 
 def findings_of(error: Exception) -> list[Finding]:
@@ -25,8 +24,7 @@ def findings_of(error: Exception) -> list[Finding]:
         return error.findings
     if isinstance(error, (ApiError, ConsoleError)):
         return [error.finding()]
-    where = traceback.format_exception(error)[-3:]
-    return [finding("unexpected-error", "gpuproof", f"gpuproof failed with {type(error).__name__}: {error}", where)]
+    return [finding("unexpected-error", "gpuproof", f"gpuproof failed with {described(error)}.", last_frames(error))]
 
 
 def task_result(step: Callable[[], Object]) -> Object:
@@ -35,25 +33,52 @@ def task_result(step: Callable[[], Object]) -> Object:
         outcome = step()
     except Exception as error:
         outcome = {"findings": findings_of(error)}
+    return completed(outcome)
+
+
+def completed(outcome: Object) -> Object:
+    """Add the fields that every task's result has."""
     outcome = {"changed": False, "findings": [], **outcome}
     if errors(outcome["findings"]):
         outcome |= {"failed": True, "msg": failure_message(outcome["findings"])}
     return outcome
 
 
+class _DiscreetModule(AnsibleModule):  # type: ignore[misc]  # Ansible has no type stubs
+    """A module that repeats none of its options: in its result, in the system's log or in a refusal.
+
+    no_log hides only the options that are secret as a whole, and not a password in a proxy's URL or in a patch.
+    """
+
+    def log(self, msg: str, log_args: Object | None = None) -> None:
+        """Log nothing. Ansible calls this with the options."""
+
+    def exit_json(self, **result: Any) -> None:
+        super().exit_json(**result, invocation={})
+
+    def fail_json(self, msg: str, **result: Any) -> None:
+        if self.validation_result.errors.messages:
+            # self.params has lost the values that were refused.
+            given = {name: value for name, value in _load_params().items() if not name.startswith("_ansible_")}
+            result = completed({"findings": refusals(self.argument_spec, given)})
+            msg = result.pop("msg", "Ansible refused the options.")
+        super().fail_json(msg, **result, invocation={})
+
+
 def run_module(name: str, step: Callable[[AnsibleModule, Settings], Object], **own_options: Any) -> None:
-    module = AnsibleModule({**argument_spec(name), **own_options}, supports_check_mode=True)
-    # All of a kubeconfig that is given as a mapping counts as secret, so a context called "gpu" would
-    # blank that word out of every result.
-    module.no_log_values -= set(_public_values(module.params.get("kubeconfig")))
+    module = _DiscreetModule({**argument_spec(name), **own_options}, supports_check_mode=True)
+    # Ansible would blank every value of a kubeconfig out of the result, such as a context called "gpu" or a
+    # plugin's argument "1". No result holds the kubeconfig.
+    module.no_log_values -= set(_values(module.params.get("kubeconfig")))
     outcome = task_result(lambda: step(module, parse_options(name, module.params)))
     if outcome.pop("failed", False):
         module.fail_json(**outcome)
     module.exit_json(**outcome)
 
 
-def _public_values(data: Any) -> Iterator[str]:
-    for key, value in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
-        if isinstance(value, str) and key in _PUBLIC_IN_KUBECONFIG:
-            yield value
-        yield from _public_values(value)
+def _values(data: Any) -> Iterator[str]:
+    if isinstance(data, (dict, list)):
+        for value in data.values() if isinstance(data, dict) else data:
+            yield from _values(value)
+    else:
+        yield str(data)
