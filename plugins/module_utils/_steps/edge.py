@@ -57,7 +57,8 @@ class _DiscreetModule(AnsibleModule):  # type: ignore[misc]  # Ansible has no ty
         super().exit_json(**result, invocation={})
 
     def fail_json(self, msg: str, **result: Any) -> None:
-        if self.validation_result.errors.messages:
+        validation = getattr(self, "validation_result", None)  # Ansible can fail before it checks the options
+        if validation and validation.errors.messages:
             # self.params has lost the values that were refused.
             given = {name: value for name, value in _load_params().items() if not name.startswith("_ansible_")}
             result = completed({"findings": refusals(self.argument_spec, given)})
