@@ -11,7 +11,7 @@ LAB := $(BIN)/python -m tests.lab --scenario $(SCENARIO)
 unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo lab test lint pytest molecule test-vm test-setup test-oldest test-newest test-gpu
+.PHONY: setup demo lab test lint pytest molecule test-vm test-kubevirt test-setup test-oldest test-newest test-gpu
 .PHONY: sanity bench bench-gpu generate screenshot lock
 
 setup: .venv/.runtime  ## Create .venv, from which the playbooks run against a real cluster
@@ -39,6 +39,11 @@ molecule: .venv/.dev
 
 test-vm: .venv/.dev  ## Boot the rendered user data in a real VM; see docs/contributing.md
 	pytest -m vm tests/vm
+
+test-kubevirt: .venv/.dev  ## The tests of VMs, against the real virt-api and virt-controller in KUBEVIRT_BIN
+	@test -n "$(KUBEVIRT_BIN)" || { echo "Set KUBEVIRT_BIN to a folder with virt-api and virt-controller."; exit 2; }
+	pytest $(TESTS) -m 'kubevirt and not vm' --kubevirt-bin="$(KUBEVIRT_BIN)"
+	pytest -m vm tests/vm --kubevirt-bin="$(KUBEVIRT_BIN)"
 
 test-setup: .venv/.dev  ## Really run the guest's set-up in chroots, as root, and bake an image
 	pytest -m setup tests/setup

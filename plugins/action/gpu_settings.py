@@ -27,8 +27,6 @@ from ..plugin_utils._action import ControllerAction
 
 # Ansible itself only warns when requires_ansible is not met.
 _OLDEST_ANSIBLE = "2.19.4"
-# Stands in printed commands for a kubeconfig that is in no file. Without it they would reach some other cluster.
-_KUBECONFIG_PLACEHOLDER = "YOUR_KUBECONFIG_FILE"
 _VARIABLES = [f"gpu_{name}" for name in declarations()]
 
 
@@ -126,9 +124,7 @@ def _public(values: Object) -> Object:
     """Return the settings without their secrets, for the report and the commands that it prints."""
     public = {name: value for name, value in values.items() if name not in SECRET_SETTINGS}
     public |= {name: scrubbed(public[name]) for name in ("vm_patch", "pod_patch")}
-    source = public["kubeconfig"]
-    if source and not (isinstance(source, str) and kubeconfig.existing_files(source)):
-        public["kubeconfig"] = _KUBECONFIG_PLACEHOLDER
+    public["kubeconfig"] = kubeconfig.for_commands(public["kubeconfig"])
     return public
 
 

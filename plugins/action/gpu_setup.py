@@ -9,6 +9,7 @@ from typing import Any
 from ansible import constants
 
 from ..module_utils._agent.text import plain
+from ..module_utils._cluster import kubeconfig
 from ..module_utils._cluster.client import Cluster
 from ..module_utils._data import Object, dig
 from ..module_utils._findings.entry import WARNING
@@ -39,8 +40,8 @@ class ActionModule(ControllerAction):
 
 def _stage(args: Object, journal: Journal) -> Object:
     stage, earlier = args["stage"], args["earlier"]
-    login = {name: args[name] for name in ("kubeconfig", "context") if isinstance(args.get(name), str)}
-    settings = replace(parse_options("gpu_setup", args), **login)
+    shown = kubeconfig.for_commands(args.get("kubeconfig"))
+    settings = replace(parse_options("gpu_setup", args), kubeconfig=shown, context=args.get("context"))
     # Ansible removes its own temporary folder when the playbook ends, also after Ctrl-C.
     folder = dig(earlier, "inspect", "folder") or tempfile.mkdtemp(prefix="gpuproof-", dir=constants.DEFAULT_LOCAL_TMP)
     set_up = SetUp(args, settings, folder, earlier)

@@ -170,9 +170,8 @@ def _overhead(spec, config, memory, vcpus):
     if spec["architecture"] == "arm64":  # two flash devices
         mebibytes += 128
     total = mebibytes * MI + math.ceil(memory / 1000) * 1000 // 512
-    if ratio := config.get("additionalGuestMemoryOverheadRatio"):
-        return int(math.ceil(total / 1000) * float(ratio)) * 1000
-    return total
+    extra = float(config.get("additionalGuestMemoryOverheadRatio", 1)) - 1
+    return total + 1000 * int(extra * math.ceil(total / 1000))
 
 
 def essentials(pod):

@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from ansible.module_utils.common.yaml import yaml_load, yaml_load_all
 
@@ -110,6 +110,8 @@ class Workspace:
             "client-key-data": _data(client.key_file),
             "as": dict(headers).get("Impersonate-User"),
             "as-groups": [group for name, group in headers if name == "Impersonate-Group"],
+            "as-uid": dict(headers).get("Impersonate-Uid"),
+            "as-user-extra": _impersonated_extras(headers),
         }
         name = os.environ.get("K8S_AUTH_CONTEXT") or "gpuproof"  # the modules ask for that context
         config = {
@@ -190,6 +192,15 @@ def _proxy_in_use(api_client: Any) -> str | None:
     user, _, password = base64.b64decode(header.partition(" ")[2]).partition(b":")
     login = f"{quote(user, safe='')}:{quote(password, safe='')}"
     return urlsplit(url)._replace(netloc=f"{login}@{_address(url)}").geturl()
+
+
+def _impersonated_extras(headers: list[tuple[str, str]]) -> dict[str, list[str]]:
+    prefix = "Impersonate-Extra-"
+    extras: dict[str, list[str]] = {}
+    for name, value in headers:
+        if name.startswith(prefix):
+            extras.setdefault(unquote(name.removeprefix(prefix)), []).append(value)
+    return extras
 
 
 def _address(url: str) -> str:

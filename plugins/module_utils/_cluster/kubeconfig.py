@@ -65,6 +65,13 @@ def existing_files(paths: str) -> list[str]:
     return [path for path in map(os.path.expanduser, paths.split(os.pathsep)) if os.path.exists(path)]
 
 
+def for_commands(source: object) -> str | None:
+    """Return what a printed command names as its kubeconfig. With nothing there, it would reach some other cluster."""
+    if not source:
+        return None
+    return source if isinstance(source, str) and existing_files(source) else "YOUR_KUBECONFIG_FILE"
+
+
 def with_absolute_paths(config: Object, folder: str) -> Object:
     """Return a copy of a kubeconfig in which relative paths start from the folder."""
     config = deepcopy(config)

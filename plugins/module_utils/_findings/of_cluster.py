@@ -32,8 +32,8 @@ ENTRIES = [
           "line, and reboot."),
     Entry("host-driver-blocks-vfio", FAIL, SETUP,
           "A driver on the host holds the card, so vfio-pci cannot have it.",
-          "Remove the NVIDIA driver packages from the host (or blacklist nouveau), reboot it, and clear the node's "
-          "nvidia.com/gpu.deploy.driver label. The driver belongs in the guest."),
+          "Remove the NVIDIA driver packages from the host (or blacklist nouveau), and reboot it. "
+          "The driver belongs in the guest."),
     Entry("vfio-not-bound", FAIL, SETUP,
           "The card is not bound to vfio-pci.",
           "Check that the host has the vfio-pci module and an IOMMU, and read the log of nvidia-vfio-manager."),

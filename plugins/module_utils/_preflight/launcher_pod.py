@@ -132,7 +132,7 @@ def _memory_overhead(instance: Object, snapshot: Snapshot, vcpus: Decimal, guara
     if guaranteed:
         overhead += 100 * MIB
     if ratio := snapshot.configured("additionalGuestMemoryOverheadRatio"):
-        return int(math.ceil(overhead / 1000) * Decimal(ratio)) * 1000  # KubeVirt multiplies whole kilobytes
+        overhead += int(math.ceil(overhead / 1000) * (float(ratio) - 1)) * 1000  # KubeVirt adds whole kilobytes
     return int(overhead)
 
 

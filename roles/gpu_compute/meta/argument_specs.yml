@@ -49,7 +49,7 @@ argument_specs:
           its own.
         type: str
       gpu_helm:
-        description: 'The Helm 3 program: a name on C(PATH), or a path.'
+        description: 'The Helm program: a name on C(PATH), or a path.'
         type: str
         default: helm
       gpu_setup_timeout:
@@ -225,6 +225,13 @@ argument_specs:
         description: The size of the DataVolume.
         type: str
         default: 40Gi
+      gpu_disk_volume_mode:
+        description: The DataVolume's volume mode. By default an import gets C(Filesystem), which every
+          container runtime lets CDI write, and a clone gets the storage profile's mode.
+        type: str
+        choices:
+          - Filesystem
+          - Block
       gpu_storage_class:
         description: The DataVolume's storage class. By default the cluster's.
         type: str
@@ -332,7 +339,7 @@ argument_specs:
         type: bool
         default: false
       gpu_capacity_timeout:
-        description: Seconds to wait for a busy GPU to become free.
+        description: Seconds to wait for a busy GPU, or for room in a quota.
         type: int
         default: 0
       gpu_observe:
@@ -474,9 +481,9 @@ argument_specs:
         type: bool
         default: true
       gpu_kubeconfig:
-        description: 'The kubeconfig file. By default kubernetes.core''s: C(K8S_AUTH_*), C(KUBECONFIG)
-          and so on.'
-        type: path
+        description: 'The path of a kubeconfig file, or a kubeconfig as a mapping. By default kubernetes.core''s:
+          C(K8S_AUTH_*), C(KUBECONFIG) and so on.'
+        type: raw
       gpu_context:
         description: The kubeconfig's context.
         type: str

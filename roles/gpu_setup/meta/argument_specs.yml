@@ -72,7 +72,7 @@ argument_specs:
           its own.
         type: str
       gpu_helm:
-        description: 'The Helm 3 program: a name on C(PATH), or a path.'
+        description: 'The Helm program: a name on C(PATH), or a path.'
         type: str
         default: helm
       gpu_setup_timeout:
@@ -84,9 +84,9 @@ argument_specs:
         type: path
         default: gpuproof-results
       gpu_kubeconfig:
-        description: 'The kubeconfig file. By default kubernetes.core''s: C(K8S_AUTH_*), C(KUBECONFIG)
-          and so on.'
-        type: path
+        description: 'The path of a kubeconfig file, or a kubeconfig as a mapping. By default kubernetes.core''s:
+          C(K8S_AUTH_*), C(KUBECONFIG) and so on.'
+        type: raw
       gpu_context:
         description: The kubeconfig's context.
         type: str
