@@ -21,6 +21,7 @@ build_ignore:
   - gpuproof-env
   - gpuproof-image
   - gpuproof-results
+  - kubevirt-bin  # docs/contributing.md
   - Makefile
   - molecule
   - playbooks/collections

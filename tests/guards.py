@@ -42,15 +42,16 @@ def pytest_runtest_call(item):
 
 @pytest.fixture(autouse=True)
 def _no_process_left(request):
-    """Fixtures with a wider scope are set up before this one, so their processes are not the test's."""
-    before = set(processes.descendants(os.getpid()))
+    """Fixtures with a wider scope are set up before this one, so their families of processes do not count."""
+    before = set(processes.children(os.getpid()))
     lab = request.getfixturevalue("shared_lab") if "shared_lab" in request.fixturenames else None
     yield
     if lab:  # a test may restart these
         before |= {process.pid for process in lab.plane.processes.values()}
 
     def left():
-        return [pid for pid in processes.descendants(os.getpid()) if pid not in before and processes.is_alive(pid)]
+        new = set(processes.children(os.getpid())) - before
+        return [pid for child in new for pid in (child, *processes.descendants(child)) if processes.is_alive(pid)]
 
     with contextlib.suppress(TimeoutError):
         processes.eventually(lambda: not left(), _GRACE_SECONDS)
@@ -59,7 +60,7 @@ def _no_process_left(request):
         with contextlib.suppress(OSError):
             commands.append(Path(f"/proc/{pid}/cmdline").read_text().replace("\0", " "))
             os.kill(pid, signal.SIGKILL)
-    for pid in set(processes.descendants(os.getpid())) - before:
+    for pid in set(processes.children(os.getpid())) - before:
         with contextlib.suppress(ChildProcessError):
             os.waitpid(pid, os.WNOHANG)  # an adopted orphan stays a zombie until it is waited for
     if commands:

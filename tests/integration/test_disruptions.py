@@ -1,21 +1,22 @@
 """What the cluster does to a run is never blamed on the guest or on the GPU."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
 from tests.helpers import A10, found, ids, told
 from tests.lab import scenario
 from tests.lab.kubelet import container_status
-from tests.lab.objects import at, condition, merged
+from tests.lab.objects import at, condition, merged, now
 from tests.lab.processes import eventually
 
 pytestmark = pytest.mark.kubevirt
 
 
 def drain(user):
-    user.lab.api.patch(user.lab.api.get("Node", "gpu-1"), {"spec": {"unschedulable": True}})
+    taint = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule", "timeAdded": now()}
+    user.lab.api.patch(user.lab.api.get("Node", "gpu-1"), {"spec": {"unschedulable": True, "taints": [taint]}})
     user.lab.api.evict(user.launcher())
 
 
@@ -127,7 +128,7 @@ def test_a_paused_vm_is_named_at_once_and_left(lab, user, reason, quoted, fix):
 
 
 def test_a_pause_that_nobody_watched_is_neither_a_pass_nor_a_stall(lab, user):
-    user.launch(duration=9, thresholds={"stall_seconds": 1, "stall_batches": 2})
+    user.launch(duration=9, keep=True, thresholds={"stall_seconds": 1, "stall_batches": 2})
     eventually(lambda: is_loaded(user), 60)
     lab.virt_handler.pause(lab.consoles[0].guest, "PausedByUser")
     eventually(lambda: condition(user.launcher(), "kubevirt.io/virtual-machine-unpaused")["status"] == "False")
@@ -139,6 +140,40 @@ def test_a_pause_that_nobody_watched_is_neither_a_pass_nor_a_stall(lab, user):
 
     assert (result["verdict"], ids(result)) == ("inconclusive", ["vm-paused"])
     assert "resumed" in told(result["findings"][0])
+
+    lab.api.delete(user.launcher(), now=True)  # and with it KubeVirt's only record of the pause
+    assert ids(user.collect()) == ["vm-paused"]
+
+
+def test_a_full_disk_that_pauses_the_vm_again_and_again_ends_the_wait_and_can_be_replaced(lab, user):
+    lab.play(guest={"boots": False})
+    first = user.launch()["run"]["id"]
+    guest = eventually(lambda: lab.consoles)[0].guest
+    with ThreadPoolExecutor(1) as pool:
+        collecting = pool.submit(user.collect, timeouts={"silence": 3, "boot": 20})
+        for reason in ["PausedIOError", None] * 8:
+            lab.virt_handler.pause(guest, reason)
+            if wait([collecting], timeout=1.5).done:
+                break
+        assert collecting.done()
+    assert ids(collecting.result()) == ["vm-paused"]
+    lab.virt_handler.pause(guest, "PausedIOError")
+    eventually(lambda: condition(user.instance(), "Paused"))
+    assert user.launch(replace=True)["run"]["id"] != first
+
+
+@pytest.mark.parametrize("seen_before", [True, False])
+def test_a_drain_after_a_crash_does_not_excuse_it(lab, user, seen_before):
+    user.launch(duration=600)
+    (eventually(lambda: lab.consoles)[0].guest.root / "run/crashed").touch()
+    eventually(lambda: at(user.launcher(), "status.phase") == "Failed")
+    if seen_before:
+        assert ids(user.collect(finish=False)) == ["vm-crashed"]
+    else:
+        time.sleep(3)  # Kubernetes' times are whole seconds
+    drain(user)
+    eventually(lambda: "Pod" not in user.left())
+    assert ids(user.collect()) == ["vm-crashed"]
 
 
 def test_a_pause_before_the_load_is_waited_out_or_named(lab, user):

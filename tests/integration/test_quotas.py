@@ -119,6 +119,20 @@ def test_a_populators_importer_needs_room_beside_the_launcher(lab, user):
     assert ids(user.stress(image=None, timeouts={"disk": 4})) == ["quota-in-use", "stage-timeout"]
 
 
+def test_a_clone_from_another_namespace_needs_room_for_one_claim_only(lab, user):
+    lab.play(**POPULATOR)
+    user.add_quota({"requests.storage": "60Gi"})
+    assert "quota-exceeded" not in ids(user.preflight(disk_pvc="tenants/golden"))
+    assert "quota-exceeded" in ids(user.preflight(disk_pvc="golden"))
+
+
+def test_a_quota_that_came_after_the_run_does_not_keep_it_from_being_collected(user):
+    user.stress()
+    user.add_quota({"limits.memory": "1Gi"})
+    result = user.preflight(**QUICK)
+    assert (result["verdict"], ids(result, "warning")) == ("pass", ["quota-exceeded"])
+
+
 def test_a_limit_range_on_claims_sees_the_file_systems_overhead(user):
     user.add("LimitRange", "rule", spec={"limits": [{"type": "PersistentVolumeClaim", "max": {"storage": "40Gi"}}]})
     assert "needs 42.4Gi" in told(found(user.preflight(), "limit-range-conflict"))

@@ -13,6 +13,7 @@ from . import processes
 from .api import Refused
 from .crds import SHARED
 from .launcher import IMAGE
+from .objects import at
 from .virt_api import VirtApi
 from .virt_controller import VirtController
 
@@ -59,6 +60,7 @@ class RealKubeVirt:
     def __init__(self, plane, programs):
         self._plane = plane
         self._api = plane.api
+        self._api_server = None  # the process that the programs were started against
         self._programs = Path(programs).absolute()
         needed = [self._programs / "virt-api", self._programs / "virt-controller", MANIFESTS / "crds.json"]
         if missing := [str(path) for path in needed if not path.is_file()]:
@@ -77,23 +79,18 @@ class RealKubeVirt:
             api.create(item)
         config = {"kind": "CDIConfig", "metadata": {"name": "config"}, "spec": {}}
         api.create_with_status({**config, "status": {"filesystemOverhead": {"global": "0.06"}}})
-        self._run(
-            "virt-controller",
-            f"--prom-cert-file={self._certificate}",
-            f"--prom-key-file={self._key}",
-            f"--launcher-image={IMAGE}",
-            # On a busy machine, or while a test restarts the API server, it would lose its lease and exit.
-            "--leader-elect-lease-duration=600s",
-            "--leader-elect-renew-deadline=500s",
-            "--leader-elect-retry-period=20s",
-        )
-        self._start_virt_api()
+        self._start_programs()
         self._register_virt_api()
-        processes.eventually(lambda: self._ask("virt-controller", "/leader"), 300, "virt-controller's lead")
         processes.eventually(self._serves_subresources, 120, "virt-api's subresources")
 
     def controllers(self, _api, _scenario):
         """There is none to play. Return when the real ones have read the scenario's KubeVirt resource."""
+        if self._api_server is not self._plane.processes["kube-apiserver"]:
+            # A test has restarted it. virt-controller 1.9 panics if a node was deleted while its watch was down.
+            for program in self._ports:
+                processes.stop(self._plane.processes.pop(program))
+            self._api.request("DELETE", "/apis/coordination.k8s.io/v1/namespaces/kubevirt/leases/virt-controller")
+            self._start_programs()
         for kubevirt in self._api.list("KubeVirt"):
             version = int(kubevirt["metadata"]["resourceVersion"])
             processes.eventually(lambda v=version: self._have_read(v), 120, "KubeVirt's new configuration")
@@ -112,6 +109,24 @@ class RealKubeVirt:
         namespace, name = vm["metadata"]["namespace"], vm["metadata"]["name"]
         processes.eventually(self._serves_subresources, 120, "virt-api's subresources")
         self._api.request("PUT", f"/apis/{_SUBRESOURCES}/v1/namespaces/{namespace}/virtualmachines/{name}/stop", {})
+
+    def _start_programs(self):
+        self._api_server = self._plane.processes["kube-apiserver"]
+        self._run(
+            "virt-controller",
+            f"--prom-cert-file={self._certificate}",
+            f"--prom-key-file={self._key}",
+            f"--launcher-image={IMAGE}",
+            # On a busy machine, or while a test restarts the API server, it would lose its lease and exit.
+            "--leader-elect-lease-duration=600s",
+            "--leader-elect-renew-deadline=500s",
+            "--leader-elect-retry-period=20s",
+        )
+        self._start_virt_api()
+        processes.eventually(self._leads, 300, "virt-controller's lead")
+
+    def _leads(self):
+        return at(self._ask("virt-controller", "/leader"), "apiserver.leader") == "true"
 
     def _start_virt_api(self):
         files = [f"--{side}-cert-file={self._certificate}" for side in ("tls", "handler")]

@@ -40,14 +40,17 @@ def stop(process):
     process.wait()
 
 
-def descendants(pid):
-    """The ids of a process's children, their children and so on."""
+def children(pid):
     found = []
     with contextlib.suppress(OSError):  # it has just ended
         for task in Path(f"/proc/{pid}/task").iterdir():
             with contextlib.suppress(OSError):
                 found += map(int, (task / "children").read_text().split())
-    return found + [grandchild for child in found for grandchild in descendants(child)]
+    return found
+
+
+def descendants(pid):
+    return [found for child in children(pid) for found in (child, *descendants(child))]
 
 
 def signal_family(process, number):

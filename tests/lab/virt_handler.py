@@ -5,7 +5,7 @@ import base64
 from .api import despite_races
 from .kubelet import TERMINATION_SECONDS
 from .launcher import PROVISIONING, devices_of
-from .objects import Stopwatches, at, going, key_of, owned, state, warn, with_conditions
+from .objects import Stopwatches, at, going, key_of, now, owned, state, warn, with_conditions
 
 _PAUSES = {
     "PausedByUser": "VMI was paused by user",
@@ -77,7 +77,8 @@ class VirtHandler:
             console.catch_up()
         if phase == "Failed":  # also for a guest that was killed at the end of its grace period
             warn(self._api, vmi, "Stopped", "The VirtualMachineInstance crashed.")
-        self._api.set_status(vmi, {"phase": phase})
+        steps = [*at(vmi, "status.phaseTransitionTimestamps", []), {"phase": phase, "phaseTransitionTimestamp": now()}]
+        self._api.set_status(vmi, {"phase": phase, "phaseTransitionTimestamps": steps})
 
     def _report_pause(self, vmi, reason):
         paused = state("Paused", True, reason, _PAUSES[reason]) if reason else None

@@ -16,7 +16,7 @@ def test_a_kept_vm_is_listed_with_a_way_to_reach_it(lab, user):
     run = user.stress(duration=2, keep=True)["run"]
     assert (run["state"], run["in_cluster"]) == ("finished", True)
     instance = lab.api.get("VirtualMachineInstance", "gpu-compute", user.namespace)
-    lab.api.set_status(instance, {"interfaces": [{"name": "default", "ipAddress": "192.0.2.7"}]})
+    lab.system_api.set_status(instance, {"interfaces": [{"name": "default", "ipAddress": "192.0.2.7"}]})
     for name, labels in (("stopped", user.vm()["metadata"]["labels"]), ("not-ours", {})):
         metadata = {"name": name, "namespace": user.namespace, "labels": labels}
         halted = {"metadata": metadata, "spec": {**user.vm()["spec"], "runStrategy": "Halted"}}

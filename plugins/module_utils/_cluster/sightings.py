@@ -48,7 +48,9 @@ def _look_closer(cluster: Cluster, run: Run, seen: Sighting) -> None:
     if seen.launcher_is_gone:
         seen.eviction_events = _eviction_events(cluster, run)
         nodes = _if_allowed(lambda: cluster.find(kinds.NODE, fieldSelector=f"metadata.name={seen.node}")) or []
-        seen.node_is_cordoned = any(dig(node, "spec", "unschedulable") for node in nodes)
+        for node in (node for node in nodes if dig(node, "spec", "unschedulable")):
+            taints = dig(node, "spec", "taints", default=[])
+            seen.cordon = next((taint for taint in taints if taint["key"] == "node.kubernetes.io/unschedulable"), {})
     if seen.unschedulable:
         seen.nodes = _if_allowed(lambda: list(map(Node.of, cluster.each(kinds.NODE))))
     # By uid: the VM, its instance and earlier runs all have one name.

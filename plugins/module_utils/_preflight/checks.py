@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from .._data import Object
+from .._data import Object, dig
 from .._findings.model import Finding, errors, finding, ordered, softened
 from .._findings.wording import in_terms_of
 from .._manifests.run import Run, conflict
@@ -32,6 +32,14 @@ from .snapshot import Node, Snapshot
 # These say that there is no device. A finding that says why takes their place.
 _SYMPTOMS = ("device-not-found", "device-not-advertised", "device-is-for-containers")
 _OPERATOR_MODE = ("operator-misconfigured", "node-in-other-mode", "gpu-nodes-unlabelled")
+# These keep a disk or a pod from being created, and so are nothing to a run that has both.
+_ABOUT_CREATION = (
+    "quota-exceeded",
+    "limit-range-conflict",
+    "pod-security",
+    "clone-not-authorized",
+    "image-volumes-unavailable",
+)
 _UNCHOSEN = "gpuproof.io/unchosen"
 
 
@@ -52,6 +60,8 @@ def check(snapshot: Snapshot, settings: Settings, runs: int = 1) -> Report:
     findings += _existing(snapshot, settings)
     findings += namespace.check(snapshot, settings, demand, runs)
     findings += _not_checked(snapshot)
+    if snapshot.own_run and dig(snapshot.vmi, "status", "nodeName") and not settings.replace:
+        findings = [softened(item) if item["id"] in _ABOUT_CREATION else item for item in findings]
     return Report(
         ordered(in_terms_of(settings.mode, findings)),
         device.name if device else None,

@@ -58,7 +58,9 @@ def claims(snapshot: Snapshot, settings: Settings) -> list[Claim]:
     size = quantity(settings.disk_size)
     disk = _with_overhead(snapshot, name, size) if settings.volume_mode == "Filesystem" else size
     found = [Claim("the disk", name, disk)]
-    if _has_populator(snapshot, chosen):
+    # A clone's copy is made in its source's namespace.
+    is_local = not settings.clones_a_disk or clone_origin(snapshot, settings) == snapshot.namespace
+    if is_local and _has_populator(snapshot, chosen):
         found.append(Claim("its populator's copy", name, disk))
     if not settings.clones_a_disk:
         scratch_class = _cdi_config(snapshot).get("scratchSpaceStorageClass") or name

@@ -16,13 +16,15 @@ from .._agent.records import Record
 from .._agent.summary import Summary
 from .._agent.text import plain
 from .._data import Object, dig
+from .._findings.model import Finding
 from .._manifests.run import Run
 from .._results.transcript import distinct_records
 from . import sheets, timeline, traces
-from .files import replacing, write_json, write_text, writing
+from .files import read_json, replacing, write_json, write_text, writing
 from .timeline import Timeline
 
 RESULT = "result.json"
+INCIDENTS = "incidents.json"
 PAGE, JUNIT, SUMMARY = REPORTS = ("report.html", "junit.xml", "summary.md")
 SAMPLES, JOURNAL, TIMELINE = "nvidia-smi.csv", "journal.log", "timeline.json"
 # Facts hold the newest lines only; the folder has them all.
@@ -45,6 +47,13 @@ class RunFolder:
         """Saved as they come, so that a killed playbook or a rotated log loses nothing."""
         with writing(self._console(boot)), self._console(boot).open("a", encoding="utf-8") as file:
             file.writelines(line + "\n" for line in lines)
+
+    def incidents(self, boot: int) -> list[Finding]:
+        """Return the findings about that boot that earlier looks have saved."""
+        return list(read_json(self.path / INCIDENTS).get(str(boot), []))
+
+    def save_incidents(self, boot: int, findings: list[Finding]) -> None:
+        write_json(self.path / INCIDENTS, read_json(self.path / INCIDENTS) | {str(boot): findings})
 
     def export(self, boots: list[tuple[Summary, History | None]]) -> Object:
         """Write the CSV files, the journal and the timeline in one pass over the log, and return the facts.

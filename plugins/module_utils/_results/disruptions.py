@@ -5,10 +5,10 @@ None of that says anything about the GPU, so each is inconclusive.
 
 from __future__ import annotations
 
-from .._agent.summary import Summary
-from .._data import Object, condition, dig, explanation, timestamp
+from .._data import condition, dig, explanation, timestamp
 from .._findings.model import Finding, finding, softened
 from .sighting import Sighting
+from .transcript import Transcript
 
 # Reasons for which a kubelet ends or refuses a pod that has done nothing wrong.
 _KUBELET_REASONS = ("Evicted", "Terminated", "Shutdown", "NodeShutdown", "NodeLost", "Preempting", "OutOf")
@@ -35,9 +35,12 @@ EVICTIONS = {
     "TaintManagerEviction": _TAINT,
     "DeletionByPodGC": _NODE_GONE,
 }
+_CLOCK_TOLERANCE_SECONDS = 2
+# The log container also exits, with status 0, when QEMU does. The instance's phase follows within this time.
+_PHASE_DELAY_SECONDS = 20
 _UNPAUSED = "kubevirt.io/virtual-machine-unpaused"
 # A guest whose clock ran on during a pause would report these of a healthy GPU.
-_SYMPTOMS_OF_A_PAUSE = ("load-stalled", "no-work", "low-utilization", "slower-than-siblings", "throughput-too-low")
+_SYMPTOMS_OF_A_PAUSE = ("load-stalled", "no-work", "low-utilization", "throughput-too-low")
 
 
 def ended_by_the_node(seen: Sighting, subject: str) -> Finding | None:
@@ -69,15 +72,34 @@ def launcher_lost(seen: Sighting, subject: str) -> Finding | None:
     """KubeVirt reports an instance whose pod was taken away as failed or as powered off, like any other."""
     if not (seen.launcher_is_gone or dig(seen.pod, "metadata", "deletionTimestamp")):
         return None
+    if _failed_first(seen):
+        return None
     if evicted := eviction(seen, subject):
         return evicted
     evidence = ["the launcher pod is being deleted" if seen.pod else "the launcher pod is gone", *seen.events()]
-    if seen.node_is_cordoned:
+    if not seen.pod and seen.events("Stopped"):
+        evidence.append("KubeVirt says that of a guest that is killed with its pod, but the VM may have crashed first")
+    if seen.cordon is not None:
         summary = "The launcher pod was removed from a node that is cordoned, as in a node drain."
         return finding("vm-evicted", seen.place(subject), summary, evidence, _DRAIN[1])
     summary = "The launcher pod was deleted or evicted before the run was over."
     fix = "Find out from the cluster's audit log who removed the pod, and run again."
     return finding("vm-stopped", seen.place(subject), summary, evidence, fix)
+
+
+def _failed_first(seen: Sighting) -> bool:
+    """Whether the instance had failed before anything disturbed its pod. A node is often drained after a crash."""
+    failed = seen.entered("Failed")
+    disturbed = [
+        condition(seen.pod, "DisruptionTarget", "True").get("lastTransitionTime"),
+        *(dig(event, "metadata", "creationTimestamp") for event in seen.eviction_events),
+        dig(seen.cordon, "timeAdded"),
+    ]
+    first = min(map(timestamp, filter(None, disturbed)), default=None)
+    # A pod that was deleted by force fails its instance too, and a cordon after that says nothing about a crash.
+    if not (seen.events("Stopped") and failed and first):
+        return False
+    return failed < first - _CLOCK_TOLERANCE_SECONDS
 
 
 def dead_log_container(seen: Sighting, subject: str) -> Finding | None:
@@ -87,7 +109,8 @@ def dead_log_container(seen: Sighting, subject: str) -> Finding | None:
     ending = dig(states, "guest-console-log", "terminated")
     if not ending or "running" not in states.get("compute", {}) or seen.ended:
         return None
-    if dig(seen.pod, "metadata", "deletionTimestamp"):
+    just_ended = ending.get("finishedAt") and seen.time - timestamp(ending["finishedAt"]) < _PHASE_DELAY_SECONDS
+    if dig(seen.pod, "metadata", "deletionTimestamp") or (just_ended and not ending["exitCode"]):
         return None
     summary = "The launcher pod's guest-console-log container has exited, so no results can leave the VM."
     evidence = [f"container guest-console-log: {explanation(ending)} (exit code {ending['exitCode']})"]
@@ -110,15 +133,17 @@ def pause(seen: Sighting, subject: str) -> Finding | None:
     return finding("vm-paused", subject, "QEMU paused the VM, because its disk is full or failing.", evidence, fix)
 
 
-def earlier_pause(pod: Object | None, summary: Summary, began: float | None, subject: str) -> Finding | None:
-    """The finding for a VM that was paused under load and resumed. KubeVirt notes on the pod when it last was.
-
-    `began` is when the agent began, on the node's clock.
-    """
-    resumed = condition(pod, _UNPAUSED, "True").get("lastTransitionTime")
-    if not (resumed and began and "first_load" in summary.milestones):
+def earlier_pause(seen: Sighting, transcript: Transcript, subject: str) -> Finding | None:
+    """The finding for a VM that was paused under load and resumed. KubeVirt notes on the pod when it last resumed."""
+    resumed = condition(seen.pod, _UNPAUSED, "True").get("lastTransitionTime")
+    scheduled = seen.entered("Scheduled")
+    # The controller first sets the condition before that phase. Both times are its own, so no other clock matters.
+    if not resumed or not scheduled or timestamp(resumed) <= scheduled:
         return None
-    seconds = timestamp(resumed) - began
+    summary, zero = transcript.summaries()[-1], transcript.guest_clock_zero()
+    if not zero or "first_load" not in summary.milestones:
+        return None
+    seconds = timestamp(resumed) - zero
     if seconds < summary.milestones["first_load"] - 1 or (summary.final and seconds > summary.elapsed):
         return None
     return finding("vm-paused", subject, "The VM was paused under load, and resumed.", [f"resumed at {resumed}"])

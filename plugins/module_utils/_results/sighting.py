@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .._data import Object, condition, dig, explanation
+from .._data import Object, condition, dig, explanation, timestamp
 from .._findings.model import Finding
 from .._preflight.snapshot import Node
 
@@ -29,7 +30,8 @@ class Sighting:
     nodes: list[Node] | None = None  # read only while a pod is unschedulable, and only if we may
     storage_node: str | None = None  # the node that the disk was placed on
     eviction_events: list[Object] = field(default_factory=list)  # read only when the pod is gone
-    node_is_cordoned: bool = False  # likewise
+    cordon: Object | None = None  # likewise: the taint of a cordoned node, or {} until it has one
+    time: float = field(default_factory=time.time)  # of this look
 
     @property
     def in_pod(self) -> bool:
@@ -51,16 +53,22 @@ class Sighting:
     @property
     def launcher_is_gone(self) -> bool:
         """Whether the instance has had a launcher pod, and has it no more."""
-        phases = [step.get("phase") for step in dig(self.vmi, "status", "phaseTransitionTimestamps", default=[])]
         if self.pod or (self.provisioning_pod and not dig(self.provisioning_pod, "metadata", "deletionTimestamp")):
             return False
         # An instance also fails when it loses the pod that stands in for the launcher while storage waits for a node.
-        return bool(self.node) or "Scheduling" in phases or self.phase == "Failed"
+        return bool(self.node) or bool(self.entered("Scheduling")) or self.phase == "Failed"
 
     @property
     def unschedulable(self) -> bool:
         pods = (self.pod, self.provisioning_pod, self.importer)
         return any(condition(pod, "PodScheduled", "False").get("reason") == "Unschedulable" for pod in pods)
+
+    def entered(self, phase: str) -> float | None:
+        """When the instance entered that phase, if it has."""
+        for step in dig(self.vmi, "status", "phaseTransitionTimestamps", default=[]):
+            if step.get("phase") == phase and step.get("phaseTransitionTimestamp"):
+                return timestamp(step["phaseTransitionTimestamp"])
+        return None
 
     def place(self, subject: str) -> str:
         """The subject of a finding about the node: that, or the run's own while it has none."""

@@ -43,10 +43,8 @@ def assess(
     gaps = missing_proof(run, summary, first_seen, observe)
     stage = LOAD if summary and summary.stage != SETUP else SETUP
     paused = None if summary and summary.final else disruptions.pause(seen, run.subject)
-    if summary and stage == LOAD:
-        broken_by = paused or disruptions.earlier_pause(seen.pod, summary, transcript.agent_began(), run.subject)
-        if broken_by:
-            findings = [*disruptions.explained_by_a_pause(findings), broken_by]
+    if summary and stage == LOAD and (pause := paused or disruptions.earlier_pause(seen, transcript, run.subject)):
+        findings = [*disruptions.explained_by_a_pause(findings), pause]
     if summary and summary.final:  # whatever has happened to the VM since does not change what it did
         state = FINISHED if summary.stage == agent.FINISHED else ABORTED
         return Standing(state, stage, "", findings, gaps, settled=True, spent=True)

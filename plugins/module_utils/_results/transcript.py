@@ -98,10 +98,15 @@ class Transcript:
     def agent_began(self) -> float | None:
         """When the agent began, on the node's clock. The guest's own clock may be wrong."""
         start = next((start for start in self._starts.values() if start.summary.pieces), None)
-        try:
-            return timestamp(start.summary.logged) - _decoded(start).elapsed if start else None
-        except ValueError:
-            return None
+        return _clock_zero(start)
+
+    def guest_clock_zero(self) -> float | None:
+        """The time on the node's clock from which the newest summary counts its seconds.
+
+        The guest counts neither a reboot nor a pause, so this is later than agent_began() by all of those.
+        """
+        start = next((start for start in reversed(self._starts.values()) if start.summary.pieces), None)
+        return _clock_zero(start)
 
     def last_heard(self) -> float | None:
         """When the node logged the newest summary."""
@@ -132,6 +137,13 @@ def distinct_records(lines: Iterable[str], run_id: str, kinds: tuple[str, ...]) 
             if record.run_id == run_id and record.kind in kinds and record.sequence not in sequences:
                 sequences.add(record.sequence)
                 yield line.partition(" ")[0], record
+
+
+def _clock_zero(start: _Start | None) -> float | None:
+    try:
+        return timestamp(start.summary.logged) - _decoded(start).elapsed if start else None
+    except ValueError:
+        return None
 
 
 def _decoded(start: _Start) -> Summary:

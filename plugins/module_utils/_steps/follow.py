@@ -14,9 +14,8 @@ from .._data import Object, dig, iso_time, scrubbed
 from .._findings.model import Finding, errors, finding
 from .._manifests.pod import AGENT
 from .._manifests.run import FIRST_VMI, RETRY, Run
-from .._report.files import read_json, write_json
-from .._report.folder import RESULT
-from .._results import boots, result, standing
+from .._report.files import write_json
+from .._results import boots, incidents, result, standing
 from .._results.sighting import CREATE, Sighting
 from .._results.standing import Standing
 from .._settings.table import Settings
@@ -47,8 +46,10 @@ class Follower:
         self._pod: Object | None = None  # the last one seen
         self._node: str | None = None
         self._first_vmi: str | None = dig(vm, "metadata", "annotations", FIRST_VMI)
+        self._incidents = self.evidence.folder.incidents(self.evidence.boot)
         self._stage, self._summaries = "", 0
         self._stage_began = self._heard = self._answered = self._retried = time.monotonic()
+        self._seconds_paused = self._seconds_queued = 0.0
         for line in self.evidence.folder.console_lines(self.evidence.boot):
             self._console.note(line)
             self.evidence.transcript.feed(line)
@@ -71,6 +72,7 @@ class Follower:
             wanted = run.settings["node"] or next((boot.node for boot in evidence.earlier), None)
             if wanted and self._node not in (None, wanted):
                 now = standing.on_another_node(run, now, wanted, str(self._node))
+            now.findings = self._with_incidents(now.findings)
         if run.settings["restarts"]:
             untouched = not standing.interrupted(run, seen, had_records=True)
             standing.across_boots(run, now, evidence.earlier, evidence.summary, evidence.limits, untouched)
@@ -95,11 +97,9 @@ class Follower:
             if self._give_up(error, self._heard - self._answered):
                 return self.standing
             return Standing(self.standing.state, "outage", f"the cluster to answer: {error}")
-        self._answered = now = time.monotonic()
-        if self.standing.stage != self._stage:
-            if standing.PAUSED in (self._stage, self.standing.stage):  # a paused guest cannot speak
-                self._heard = now
-            self._stage, self._stage_began = self.standing.stage, now
+        now = time.monotonic()
+        self._advance_stage_clock(now, now - self._answered)
+        self._answered = now
         if self.evidence.transcript.summaries_seen != self._summaries:
             self._summaries, self._heard = self.evidence.transcript.summaries_seen, now
         if not self.standing.settled:
@@ -148,8 +148,27 @@ class Follower:
             self._pod = seen.pod
             lines = self._console.read(self._cluster, seen.pod, running=not seen.ended and not standing.is_going(seen))
         self.evidence.add(lines)
-        if not self._node and self.evidence.summary:  # the instance has gone since its records were saved
-            self._node = dig(read_json(self.evidence.folder.path / RESULT), "run", "node")
+
+    def _advance_stage_clock(self, now: float, passed: float) -> None:
+        """A pause does not count against a stage, nor does as much waiting for capacity as the user allows.
+
+        Each has one allowance for the whole boot, since both can come and go: KubeVirt resumes a VM with a full disk.
+        """
+        if self.standing.stage == standing.PAUSED:
+            self._seconds_paused += passed
+            self._stage_began += passed
+            self._heard += passed
+        elif self.standing.stage != self._stage:
+            self._stage, self._stage_began = self.standing.stage, now
+        elif self._waiting_for() in _CAPACITY and self._seconds_queued < self._settings.capacity_timeout:
+            self._seconds_queued += passed
+            self._stage_began += passed
+
+    def _with_incidents(self, findings: list[Finding]) -> list[Finding]:
+        if new := incidents.unsaved(findings, self._incidents):
+            self._incidents += new
+            self.evidence.folder.save_incidents(self.evidence.boot, self._incidents)
+        return incidents.recalled(findings, self._incidents)
 
     def _retry_after_a_quota(self) -> None:
         refused = self.seen.vmi or self.seen.vm
@@ -192,20 +211,16 @@ class Follower:
             evidence = [*now.gaps, *self.evidence.transcript.last_lines]
             self.settle(finding("guest-went-silent", subject, summary, evidence), spent=False)
         elif now.stage == standing.PAUSED:
-            if now.on_timeout and max(in_stage, silent) > limits.silence:
+            if now.on_timeout and max(self._seconds_paused, silent) > limits.silence:
                 now.state = result.ABORTED
                 self.settle(now.on_timeout, spent=False)
-        elif now.stage != LOAD and in_stage > (limit := self._limit_of(now.stage)):
+        elif now.stage != LOAD and in_stage > (limit := getattr(limits, now.stage)):
             summary = f"The stage {now.stage} ran out of time after {limit} s."
             fix = f"Remove what it was waiting for, or raise gpu_timeouts.{now.stage}."
             timeout = finding("stage-timeout", subject, summary, [f"waiting for {now.waiting_for}"], fix)
             now.state = result.ABORTED
             explained = now.on_timeout and now.on_timeout["id"] == timeout["id"]
             self.settle(*filter(None, [now.on_timeout, None if explained else timeout]), spent=True)
-
-    def _limit_of(self, stage: str) -> int:
-        limit: int = getattr(self._settings.timeouts, stage)
-        return max(limit, self._settings.capacity_timeout) if self._waiting_for() in _CAPACITY else limit
 
     def _save_objects(self) -> None:
         objects, folder = sightings.objects(self.seen), self.evidence.folder

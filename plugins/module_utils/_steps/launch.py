@@ -120,8 +120,8 @@ def _goes_on(cluster: Cluster, vm: Object, run: Run, settings: Settings) -> bool
     if not settings.replace:
         return True
     standing = Follower(cluster, vm, run, settings).glance()
-    silent = any(item["id"] == "guest-went-silent" for item in standing.findings)
-    return standing.state in (result.STARTING, result.RUNNING) and not silent
+    found = {item["id"] for item in (*standing.findings, *filter(None, [standing.on_timeout]))}
+    return standing.state in (result.STARTING, result.RUNNING) and not found & {"guest-went-silent", "vm-paused"}
 
 
 def prepare(cluster: Cluster, run: Run, settings: Settings, check_mode: bool) -> None:
