@@ -10,7 +10,7 @@ from tests.user import QUICK
 
 pytestmark = pytest.mark.kubevirt
 
-FOREIGN = {"runStrategy": "Halted", "template": {"spec": {"domain": {"devices": {}}}}}
+FOREIGN = {"runStrategy": "Halted", "template": {"spec": {"domain": {"devices": {}, "memory": {"guest": "1Gi"}}}}}
 
 
 def test_another_owners_run_is_never_replaced_and_is_removed_only_on_request(user):

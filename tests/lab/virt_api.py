@@ -46,6 +46,8 @@ class VirtApi:
 
 def _new_instance(vmi):
     domain = vmi["spec"]["domain"]
+    if not any(at(domain, path) for path in ("memory.guest", "memory.hugepages", "resources.requests.memory")):
+        raise Denied("no memory requested")
     if limit := at(domain, "resources.limits.cpu"):
         domain["resources"].setdefault("requests", {}).setdefault("cpu", limit)
     if (guest := at(domain, "memory.guest")) and not at(domain, "memory.hugepages"):

@@ -24,7 +24,8 @@ class VirtHandler:
         self._pauses = {}  # why each paused guest is paused
 
     def reconcile(self, world):
-        for vmi in world["VirtualMachineInstance"]:
+        # An instance without a VM is a test's prop, and has no guest.
+        for vmi in (vmi for vmi in world["VirtualMachineInstance"] if at(vmi, "metadata.ownerReferences")):
             for pod in owned(world["Pod"], vmi):
                 if at(vmi, "status.phase") in ("Scheduled", "Running") and not _is_temporary(pod):
                     with despite_races():
