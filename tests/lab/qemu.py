@@ -111,7 +111,7 @@ class QemuGuest:
             *("-drive", f"file={root}/seed.iso,format=raw,if=virtio,readonly=on"),
             *("-drive", f"file={root}/tools.iso,format=raw,if=virtio,readonly=on"),
             *("-serial", f"file:{self.serial_port}", "-serial", f"file:{self.journal}"),
-            *("-monitor", "unix:monitor,server,nowait"),
+            *("-qmp", "unix:monitor,server,nowait"),
         ]
         self._process = processes.start(command, root / "qemu.log", cwd=root, env={**os.environ, "TMPDIR": str(root)})
 
@@ -121,9 +121,9 @@ class QemuGuest:
     def press_power_button(self):
         with socket.socket(socket.AF_UNIX) as monitor:
             monitor.connect(str(self.root / "monitor"))
-            monitor.recv(4096)
-            monitor.sendall(b"system_powerdown\n")
-            monitor.recv(4096)
+            monitor.sendall(b'{"execute": "qmp_capabilities"} {"execute": "system_powerdown"}')
+            # QEMU drops what it has not read when the socket closes.
+            next(line for line in monitor.makefile() if "POWERDOWN" in line)
 
     def stop(self):
         processes.stop(self._process)

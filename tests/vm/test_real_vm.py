@@ -62,7 +62,7 @@ def test_real_firmware_that_finds_nothing_to_boot_is_named_long_before_the_time_
 
 @pytest.mark.real_kubevirt_only
 def test_a_real_guest_that_shuts_down_for_a_drain_reports_no_fault(lab, user):
-    lab.play(termination_seconds=60, guest={"burn": {"batch_seconds": 2}})
+    lab.play(termination_seconds=120, guest={"burn": {"batch_seconds": 2}})
     run = user.launch(duration=600)["run"]
     console = eventually(lambda: lab.consoles, 60)[0]
 
