@@ -12,7 +12,7 @@ import time
 from dataclasses import asdict
 from typing import Any
 
-from . import machine, records
+from . import machine, records, stored
 from .config import Config
 from .history import History
 from .live import Live
@@ -133,7 +133,7 @@ class Reporter:
         boot = machine.boot_number(self._config)
         try:
             state = json.loads(self._state_file.read_text(encoding="ascii"))
-            summary, history = Summary.from_dict(state["summary"]), History(**state["history"])
+            summary, history = Summary.from_dict(state["summary"]), stored.from_dict(History, state["history"])
         except (OSError, ValueError):
             # Lost state is not hidden: the controller sees a start that this summary does not list.
             return Summary(boot=boot), History()

@@ -6,8 +6,10 @@ field is never renamed or removed, and a new one has a default.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
+
+from . import stored
 
 # Stages. The last two are final.
 SETUP = "setup"
@@ -149,18 +151,14 @@ class Summary:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Summary:
-        summary: Summary = _build(cls, data)
-        summary.faults = [_build(Fault, fault) for fault in data.get("faults", [])]
+        summary = stored.from_dict(cls, data)
+        summary.faults = [stored.from_dict(Fault, fault) for fault in data.get("faults", [])]
         summary.gpus = [_build_gpu(gpu) for gpu in data.get("gpus", [])]
         return summary
 
 
 def _build_gpu(data: dict[str, Any]) -> Gpu:
-    gpu: Gpu = _build(Gpu, data)
-    gpu.gauges = {name: _build(Gauge, gauge) for name, gauge in data.get("gauges", {}).items()}
-    gpu.streaks = {name: _build(Streak, streak) for name, streak in data.get("streaks", {}).items()}
+    gpu = stored.from_dict(Gpu, data)
+    gpu.gauges = {name: stored.from_dict(Gauge, gauge) for name, gauge in data.get("gauges", {}).items()}
+    gpu.streaks = {name: stored.from_dict(Streak, streak) for name, streak in data.get("streaks", {}).items()}
     return gpu
-
-
-def _build(cls: Any, data: dict[str, Any]) -> Any:
-    return cls(**{f.name: data[f.name] for f in fields(cls) if f.name in data})

@@ -46,9 +46,6 @@ def finding(
     """Make a finding. The summary and the fix default to the catalogue's; `warning` softens an error."""
     entry = CATALOGUE[finding_id]
     severity = entry.effect if entry.effect in (WARNING, INFO) else WARNING if warning else ERROR
-    lines = [line for line in dict.fromkeys(plain(line, 700) for line in evidence) if line]
-    if len(lines) > EVIDENCE_LINES:
-        lines[EVIDENCE_LINES:] = [f"and {len(lines) - EVIDENCE_LINES} more"]
     return Finding(
         id=finding_id,
         severity=severity,
@@ -56,9 +53,22 @@ def finding(
         subject=plain(subject),
         # The catalogue's further sentences are for the manual.
         summary=plain(summary or entry.meaning.split(". ")[0].rstrip(".") + ".", 700),
-        evidence=lines,
+        evidence=_evidence(evidence),
         fix="\n".join(plain(line, 4000) for line in (fix or entry.fix).split("\n")),
     )
+
+
+def restated(item: Finding, subject: str, summary: str, more_evidence: Iterable[str]) -> Finding:
+    """Return a finding with another subject and summary. Its id may be one that only a later release knows."""
+    evidence = _evidence([*item["evidence"], *more_evidence])
+    return {**item, "subject": plain(subject), "summary": plain(summary, 700), "evidence": evidence}
+
+
+def _evidence(given: Iterable[str]) -> list[str]:
+    lines = [line for line in dict.fromkeys(plain(line, 700) for line in given) if line]
+    if len(lines) > EVIDENCE_LINES:
+        lines[EVIDENCE_LINES:] = [f"and {len(lines) - EVIDENCE_LINES} more"]
+    return lines
 
 
 def errors(findings: Iterable[Finding]) -> list[Finding]:
@@ -72,17 +82,23 @@ def softened(item: Finding) -> Finding:
 def ordered(findings: Iterable[Finding]) -> list[Finding]:
     """Without repeats, the worst first, and causes before their consequences."""
     unique = {(item["id"], item["subject"], item["summary"]): item for item in findings}
-    return sorted(unique.values(), key=lambda item: (_weight(item), _POSITION[item["id"]]))
+    return sorted(unique.values(), key=lambda item: (_weight(item), _POSITION.get(item["id"], len(_POSITION))))
 
 
 def verdict(findings: Iterable[Finding], proven: bool) -> str:
     """The only place that says "pass": it takes proof, and not just the absence of errors."""
-    effects = {CATALOGUE[item["id"]].effect for item in errors(findings)}
+    effects = set(map(effect_of, errors(findings)))
     if FAIL in effects:
         return FAIL
     return PASS if proven and not effects else INCONCLUSIVE
 
 
+def effect_of(item: Finding) -> str:
+    """Return what the finding does to the verdict. An error that only a later release knows rules out a pass."""
+    if item["severity"] != ERROR:
+        return item["severity"]
+    return CATALOGUE[item["id"]].effect if item["id"] in CATALOGUE else INCONCLUSIVE
+
+
 def _weight(item: Finding) -> int:
-    effect = CATALOGUE[item["id"]].effect if item["severity"] == ERROR else item["severity"]
-    return (FAIL, INCONCLUSIVE, WARNING, INFO).index(effect)
+    return (FAIL, INCONCLUSIVE, WARNING, INFO).index(effect_of(item))

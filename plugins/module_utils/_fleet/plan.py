@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 
+from .._agent import stored
 from .._data import Object
 from .._findings.model import Finding, Stop, errors, finding
 from .._manifests.run import Run, new_id, recorded
@@ -41,6 +42,11 @@ class NodePlan:
     # The runs of a wave overlap, and a wave begins when the one before it has gone.
     waves: list[list[Member]] = field(default_factory=list)
 
+    @classmethod
+    def from_dict(cls, data: Object) -> NodePlan:
+        waves = [[stored.from_dict(Member, member) for member in wave] for wave in data["waves"]]
+        return stored.from_dict(cls, {**data, "waves": waves})
+
     @property
     def members(self) -> list[Member]:
         return [member for wave in self.waves for member in wave]
@@ -63,11 +69,8 @@ class Plan:
 
     @classmethod
     def from_dict(cls, data: Object) -> Plan:
-        nodes = [
-            NodePlan(**{**node, "waves": [[Member(**member) for member in wave] for wave in node["waves"]]})
-            for node in data["nodes"]
-        ]
-        return cls(**{**data, "settings": recorded(Settings()) | data["settings"], "nodes": nodes})
+        nodes = [NodePlan.from_dict(node) for node in data["nodes"]]
+        return stored.from_dict(cls, {**data, "settings": recorded(Settings()) | data["settings"], "nodes": nodes})
 
     @property
     def subject(self) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from .._data import Object
-from .._findings.model import PASS, SKIPPED, Finding, errors, finding, verdict
+from .._findings.model import PASS, SKIPPED, Finding, errors, finding, restated, verdict
 from .._results import result
 from .._settings.limits import Thresholds
 from .._settings.table import HOST
@@ -128,8 +128,7 @@ class _Node:
         uuids = [gpu["uuid"] for gpu in found["gpus"]]
         for item in errors(found["findings"]):
             if item["id"] != "wrong-node":
-                evidence = [*item["evidence"], *uuids, named]
-                moved = finding(item["id"], f"node/{actual}", f"{actual}: {item['summary']}", evidence, item["fix"])
+                moved = restated(item, f"node/{actual}", f"{actual}: {item['summary']}", [*uuids, named])
                 self.findings_elsewhere.append(moved)
 
     def _take(self, found: Object, member: Member) -> None:
@@ -141,9 +140,7 @@ class _Node:
             indexes = {int(number) for number in numbers.split(",")} if kind == "gpu" else set()
             subject = self._subject + f"/gpu/{','.join(str(first + n) for n in sorted(indexes))}" * bool(indexes)
             summary = re.sub(r"^GPU (\d+)", lambda match: f"GPU {first + int(match[1])}", item["summary"])
-            evidence = [*item["evidence"], f"run: {member.name}"]
-            moved = finding(item["id"], subject, f"{self.plan.name}: {summary}", evidence, item["fix"])
-            about.append((indexes, {**moved, "severity": item["severity"]}))
+            about.append((indexes, restated(item, subject, f"{self.plan.name}: {summary}", [f"run: {member.name}"])))
         self.findings += [item for _, item in about]
         for gpu in found["gpus"]:
             place = {"node": self.plan.name, "run": member.id, "device_name": member.device_name}

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from .._findings.catalogue import CATALOGUE
 from .._findings.entry import FAIL, INCONCLUSIVE
-from .._findings.model import PASS, SKIPPED, Finding, errors
+from .._findings.model import PASS, SKIPPED, Finding, effect_of, errors
 from .content import Content
 from .text import told
 from .words import text
@@ -62,8 +61,7 @@ def _cases(content: Content) -> Iterator[_Case]:
     name = "ready to run" if content.kind == "preflight" else "verdict"
     yield _Case("result", name, content.verdict, content.headline, content.findings)
     for item in errors(content.findings):
-        entry = CATALOGUE.get(item["id"])
-        fails = content.verdict == FAIL and not (entry and entry.effect == INCONCLUSIVE)
+        fails = content.verdict == FAIL and effect_of(item) == FAIL
         name = f"{item['id']} ({item['subject']})"
         yield _Case("findings", name, FAIL if fails else INCONCLUSIVE, item["summary"], [item])
     on_node: dict[str, list[Finding]] = {}

@@ -8,7 +8,7 @@ import zlib
 from dataclasses import asdict
 from typing import NamedTuple
 
-from .._agent import records
+from .._agent import records, stored
 from .._agent.summary import Gauge, Gpu, Summary
 from .._agent.text import plain
 from .._data import Object, dig
@@ -31,10 +31,14 @@ class Boot(NamedTuple):
 def of(vm: Object) -> list[Boot]:
     try:
         saved = json.loads(dig(vm, "metadata", "annotations", BOOTS, default="[]"))
-        return [Boot(**{**boot, "summary": Summary.from_dict(records.unpack(boot["summary"]))}) for boot in saved]
+        return [_boot(fields) for fields in saved]
     except (ValueError, TypeError, KeyError, zlib.error) as error:
         summary = f"The VM's annotation {BOOTS} cannot be read."
         raise Stop(finding("evidence-incomplete", "guest", summary, [repr(error)])) from error
+
+
+def _boot(fields: Object) -> Boot:
+    return stored.from_dict(Boot, {**fields, "summary": Summary.from_dict(records.unpack(fields["summary"]))})
 
 
 def annotation(done: list[Boot]) -> str:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from .._agent import records
+from .._agent import records, stored
 from .._agent.history import History
 from .._agent.records import Record
 from .._agent.summary import Summary
@@ -93,7 +93,7 @@ class Transcript:
 
     def history(self) -> History | None:
         sent = [start.history.pieces for start in self._starts.values() if start.history.pieces]
-        return History(**records.unpack(sent[-1])) if sent else None
+        return stored.from_dict(History, records.unpack(sent[-1])) if sent else None
 
     def agent_began(self) -> float | None:
         """When the agent began, on the node's clock. The guest's own clock may be wrong."""
