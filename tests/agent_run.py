@@ -22,10 +22,14 @@ def assess(run, lines, first_lines=(), observe=1, **thresholds):
     first_seen = next(reversed(transcript.summaries()), None)
     for line in lines:
         transcript.feed(LOGGED + line)
-    seen = product.Sighting({"metadata": {}}, {"metadata": {"uid": "1"}, "status": {"phase": "Running"}})
-    now = product.standing.assess(run, seen, transcript, first_seen, observe, run.thresholds_with(thresholds))
+    seen = product.WorkloadState({"metadata": {}}, {"metadata": {"uid": "1"}, "status": {"phase": "Running"}})
+    now = product.assessment.assess(run, seen, transcript, first_seen, observe, run.thresholds_with(thresholds))
     findings = product.ordered(now.findings)
-    return {"verdict": product.verdict(findings, not now.gaps), "findings": findings, "gaps": now.gaps}
+    return {
+        "verdict": product.verdict(findings, not now.missing_proof),
+        "findings": findings,
+        "gaps": now.missing_proof,
+    }
 
 
 class AgentRun:

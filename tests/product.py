@@ -1,25 +1,13 @@
 """The product's modules under short names."""
 
-from ansible_collections.gpuproof.core.plugins.module_utils._agent import (
-    apt,
-    distros,
-    dnf,
-    gpu_burn,
-    hashcat,
-    history,
-    kernel,
-    nvidia_smi,
-    records,
-    telemetry,
-)
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.config import Setup
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.history import History
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.summary import Gpu, Summary
-from ansible_collections.gpuproof.core.plugins.module_utils._cluster import helm
-from ansible_collections.gpuproof.core.plugins.module_utils._cluster.client import Cluster
-from ansible_collections.gpuproof.core.plugins.module_utils._findings.catalogue import CATALOGUE, SECTIONS
-from ansible_collections.gpuproof.core.plugins.module_utils._findings.model import (
-    Stop,
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.provision import apt, distros, dnf
+from ansible_collections.gpuproof.core.plugins.module_utils._evidence.baseline_file import read as read_baseline
+from ansible_collections.gpuproof.core.plugins.module_utils._evidence.recorder import EvidenceRecorder
+from ansible_collections.gpuproof.core.plugins.module_utils._evidence.run_folder import RunFolder
+from ansible_collections.gpuproof.core.plugins.module_utils._evidence.transcript import Transcript
+from ansible_collections.gpuproof.core.plugins.module_utils._findings.catalogue.index import CATALOGUE, SECTIONS
+from ansible_collections.gpuproof.core.plugins.module_utils._findings.finding import (
+    FindingsError,
     errors,
     finding,
     ordered,
@@ -27,22 +15,28 @@ from ansible_collections.gpuproof.core.plugins.module_utils._findings.model impo
 )
 from ansible_collections.gpuproof.core.plugins.module_utils._findings.wording import in_terms_of
 from ansible_collections.gpuproof.core.plugins.module_utils._fleet import isolation, outliers
+from ansible_collections.gpuproof.core.plugins.module_utils._judge import baseline, boots
+from ansible_collections.gpuproof.core.plugins.module_utils._judge.proof import judge, missing_proof
+from ansible_collections.gpuproof.core.plugins.module_utils._kube.client import Cluster
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests import user_data
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests.golden_image import build_context
-from ansible_collections.gpuproof.core.plugins.module_utils._manifests.run import Run
-from ansible_collections.gpuproof.core.plugins.module_utils._report.folder import RunFolder, save_latest, save_result
-from ansible_collections.gpuproof.core.plugins.module_utils._results import baseline, boots, result, standing
-from ansible_collections.gpuproof.core.plugins.module_utils._results.judge import judge, missing_proof
-from ansible_collections.gpuproof.core.plugins.module_utils._results.sighting import Sighting
-from ansible_collections.gpuproof.core.plugins.module_utils._results.transcript import Transcript
-from ansible_collections.gpuproof.core.plugins.module_utils._settings.check import parse
-from ansible_collections.gpuproof.core.plugins.module_utils._setup import values
-from ansible_collections.gpuproof.core.plugins.module_utils._steps import fleet
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.analyze import analyze
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.baseline import read as read_baseline
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.cleanup import clean_up
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.collect import collect
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.edge import task_result
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.evidence import Evidence
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.launch import launch, render
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.preflight import preflight
+from ansible_collections.gpuproof.core.plugins.module_utils._model import result
+from ansible_collections.gpuproof.core.plugins.module_utils._model.run import Run
+from ansible_collections.gpuproof.core.plugins.module_utils._model.workload_state import WorkloadState
+from ansible_collections.gpuproof.core.plugins.module_utils._operations import fleet
+from ansible_collections.gpuproof.core.plugins.module_utils._operations.analyze import analyze
+from ansible_collections.gpuproof.core.plugins.module_utils._operations.cleanup import clean_up
+from ansible_collections.gpuproof.core.plugins.module_utils._operations.collect import collect
+from ansible_collections.gpuproof.core.plugins.module_utils._operations.errors import task_result
+from ansible_collections.gpuproof.core.plugins.module_utils._operations.launch import launch, render
+from ansible_collections.gpuproof.core.plugins.module_utils._operations.preflight import preflight
+from ansible_collections.gpuproof.core.plugins.module_utils._operator_setup import helm, values
+from ansible_collections.gpuproof.core.plugins.module_utils._protocol import history, records
+from ansible_collections.gpuproof.core.plugins.module_utils._protocol.agent_config import ProvisioningConfig
+from ansible_collections.gpuproof.core.plugins.module_utils._protocol.history import History
+from ansible_collections.gpuproof.core.plugins.module_utils._protocol.summary import Gpu, Summary
+from ansible_collections.gpuproof.core.plugins.module_utils._report.saving import save_latest, save_result
+from ansible_collections.gpuproof.core.plugins.module_utils._settings.validation import parse
+from ansible_collections.gpuproof.core.plugins.module_utils._targets import assessment
+from ansible_collections.gpuproof.core.plugins.module_utils._telemetry import kernel_log, samples, smi_csv
+from ansible_collections.gpuproof.core.plugins.module_utils._tools import gpu_burn, hashcat

@@ -15,7 +15,7 @@ HEADER = (
     "memory.total [MiB], temperature.gpu, power.draw [W], enforced.power.limit [W], clocks.current.sm [MHz], "
     "clocks_event_reasons.active, ecc.errors.uncorrected.volatile.total, pcie.link.width.current, pcie.link.width.max"
 )
-_NAMES = product.nvidia_smi.field_names(HEADER.split(","))
+_NAMES = product.smi_csv.field_names(HEADER.split(","))
 _IDLE_SECONDS = 10
 
 
@@ -27,7 +27,7 @@ class Boot:
         self.history, self.records = product.History(), []
         self._random, self._heat, self._name = random.Random(number), [32.0] * gpus, name
         self._interval = interval
-        self.summary.gpus = [product.telemetry.identify(gpu, self._row(0, gpu, False)) for gpu in range(gpus)]
+        self.summary.gpus = [product.samples.identify(gpu, self._row(0, gpu, False)) for gpu in range(gpus)]
         for now in range(0, seconds + 1, interval):
             self.summary.elapsed = now
             for gpu in self.summary.gpus:
@@ -50,8 +50,8 @@ class Boot:
 
     def _sample(self, now, gpu, slowed):
         row, loaded = self._row(now, gpu.index, slowed), now >= _IDLE_SECONDS
-        product.telemetry.add_sample(gpu, row, now, loaded)
-        values = product.history.readings(row)
+        product.samples.add_sample(gpu, row, now, loaded)
+        values = product.samples.history_readings(row)
         if loaded:
             values["throughput"] = round(row.number("clocks.sm") * 10 + self._random.gauss(0, 40))
             gpu.measure("throughput", values["throughput"])
@@ -71,7 +71,7 @@ class Boot:
         cells += [f"00000000:{0x0C + gpu:02X}:00.0", "580.00", f"{100 * loaded} %", f"{20480 * loaded} MiB"]
         cells += ["23028 MiB", round(noise(self._heat[gpu], 0.3)), f"{power:.2f} W", "150.00 W", f"{clock} MHz"]
         cells = list(map(str, [*cells, f"0x{0x20 if slowed else 4:016x}", 0, 16, 16]))
-        return product.nvidia_smi.Row(", ".join(cells), dict(zip(_NAMES, cells, strict=True)))
+        return product.smi_csv.Row(", ".join(cells), dict(zip(_NAMES, cells, strict=True)))
 
 
 def run(results, boots, /, since=0, with_history=True, **parts):

@@ -1,11 +1,11 @@
-// The built-in burner's kernels. `make generate` turns them into _agent/burn_ptx.py.
+// The built-in burner's kernels. `make generate` turns them into _agent/burner/ptx.py.
 // They include no header, and the lab compiles this same file for the CPU.
 
 typedef unsigned short u16;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-// _agent/cuda.py and _agent/burn_leg.py have the same numbers.
+// _agent/burner/cuda.py and _agent/burner/phase.py have the same numbers.
 constexpr int THREADS = 256;    // in every block
 constexpr int PER_THREAD = 4;   // quads that a checking thread has in flight, to keep the memory busy
 constexpr int TILE = 128;       // a block multiplies this many rows and columns

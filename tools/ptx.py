@@ -9,7 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 SOURCE = Path(__file__).with_name("burner.cu")
-TARGET = SOURCE.parents[1] / "plugins/module_utils/_agent/burn_ptx.py"
+TARGET = SOURCE.parents[1] / "plugins/module_utils/_agent/burner/ptx.py"
 # A driver refuses PTX newer than itself. The kernels use nothing newer than this, which ptxas confirms in the tests.
 PTX_VERSION = "7.0"
 

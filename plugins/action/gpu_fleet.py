@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils._cluster.client import Cluster
-from ..module_utils._data import Object
-from ..module_utils._settings.check import parse_options
-from ..module_utils._steps import fleet
-from ..module_utils._steps.edge import task_result
+from ..module_utils._common.objects import Object
+from ..module_utils._kube.client import Cluster
+from ..module_utils._operations import fleet
+from ..module_utils._operations.errors import task_result
+from ..module_utils._settings.validation import parse_options
 from ..plugin_utils._action import ControllerAction
 
 

@@ -10,12 +10,12 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ..module_utils._agent.text import plain
-from ..module_utils._data import Object
-from ..module_utils._settings.check import parse_options
-from ..module_utils._settings.specs import argument_spec
-from ..module_utils._steps.edge import task_result
-from ..module_utils._steps.host import load_host
+from ..module_utils._common.objects import Object
+from ..module_utils._operations.errors import task_result
+from ..module_utils._operations.host import load_host
+from ..module_utils._protocol.sanitize import plain
+from ..module_utils._settings.argspec import argument_spec
+from ..module_utils._settings.validation import parse_options
 from ..plugin_utils._action import ControllerAction
 
 

@@ -8,14 +8,15 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from ..module_utils._agent.text import plain
-from ..module_utils._data import Object, dig
-from ..module_utils._findings.model import PASS, Stop, errors
-from ..module_utils._report import text
-from ..module_utils._report.files import write_json
-from ..module_utils._report.folder import RESULT, save_latest, save_result
-from ..module_utils._report.text import Line
-from ..module_utils._steps import report
+from ..module_utils._common.objects import Object, dig
+from ..module_utils._evidence.files import write_json
+from ..module_utils._evidence.run_folder import RESULT
+from ..module_utils._findings.finding import PASS, FindingsError, errors
+from ..module_utils._operations import report
+from ..module_utils._protocol.sanitize import plain
+from ..module_utils._report import console
+from ..module_utils._report.console import ConsoleLine
+from ..module_utils._report.saving import save_latest, save_result
 from ..plugin_utils._action import ControllerAction
 
 _CLONE_PLAYBOOKS = Path(__file__).resolve().parents[2] / "playbooks"
@@ -30,7 +31,8 @@ class ActionModule(ControllerAction):
                 "draft": {"type": "bool", "default": False},
             }
         )
-        kind, steps = args["kind"], args["steps"]
+        kind = args["kind"]
+        steps = args["steps"]
         if args["draft"]:
             return report.draft(kind, steps)
         return self._result(kind, steps) if kind in report.DECIDING_STEP else self._without_verdict(steps)
@@ -38,20 +40,21 @@ class ActionModule(ControllerAction):
     def _result(self, kind: str, steps: Object) -> Object:
         settings = dig(steps, "settings", "settings", default={})
         document = report.join(kind, steps, self._task.check_mode)
-        result_file, folder = dig(steps, "settings", "result_file"), document["run"]["folder"]
+        result_file = dig(steps, "settings", "result_file")
+        folder = document["run"]["folder"]
         try:
             if folder:
                 save_result(Path(folder), document)
             if result_file:
                 save_latest(Path(result_file).parent, document)
-        except Stop as stop:
+        except FindingsError as stop:
             document = report.join(kind, {**steps, "report": {"findings": stop.findings}}, self._task.check_mode)
             for path in filter(None, [folder and Path(folder, RESULT), result_file and Path(result_file)]):
-                with contextlib.suppress(Stop):  # it may say pass already
+                with contextlib.suppress(FindingsError):  # it may say pass already
                     write_json(path, document)
             result_file = None
         commands = report.next_commands(document, settings, _playbook_folder())
-        lines = text.summary_lines(document, commands, result_file)
+        lines = console.summary_lines(document, commands, result_file)
         self.show(*lines)
         # Check mode and a launch without waiting claim no pass, and have not failed either.
         promised_nothing = self._task.check_mode or (settings.get("wait") is False and dig(steps, "launch", "run"))
@@ -69,13 +72,13 @@ class ActionModule(ControllerAction):
         if "findings" in steps.get("removal", {}):  # the first pass only saved the evidence
             steps = {**steps, "cleanup": steps["removal"], "removal": {}}
         findings = report.step_findings(steps)
-        lines = text.cleanup_lines(steps.get("cleanup", {}), self._task.check_mode)
+        lines = console.cleanup_lines(steps.get("cleanup", {}), self._task.check_mode)
         if folder := dig(steps, "image", "build_dir"):
             lines += [
                 "Build it, push it, and name it in gpu_image:",
                 f"  podman build --device /dev/kvm --tag IMAGE {shlex.quote(folder)}",
             ]
-        self.show(*(Line(plain(line, 1000)) for line in lines), *text.finding_lines(findings))
+        self.show(*(ConsoleLine(plain(line, 1000)) for line in lines), *console.finding_lines(findings))
         return {"changed": False, "folder": None, "failure": errors(findings)[0]["summary"] if errors(findings) else ""}
 
 

@@ -12,17 +12,19 @@ from ansible.errors import AnsibleError
 from ansible.module_utils.compat.version import LooseVersion
 from ansible.release import __version__ as ansible_version
 
-from ..module_utils._cluster import kubeconfig
-from ..module_utils._data import Object, dig, scrubbed
-from ..module_utils._findings.model import Finding, Stop, finding
-from ..module_utils._report.files import read_json
-from ..module_utils._report.folder import RESULT, save_latest
-from ..module_utils._results import result
-from ..module_utils._settings.check import invalid, is_quotable, parse
-from ..module_utils._settings.specs import MODULE_SETTINGS, SECRET_SETTINGS, declarations
-from ..module_utils._settings.table import HOST, Settings
-from ..module_utils._steps.edge import task_result
-from ..module_utils._steps.report import DECIDING_STEP, KINDS
+from ..module_utils._common.modes import HOST
+from ..module_utils._common.objects import Object, dig, scrubbed
+from ..module_utils._evidence.files import read_json
+from ..module_utils._evidence.run_folder import RESULT
+from ..module_utils._findings.finding import Finding, FindingsError, finding
+from ..module_utils._kube import kubeconfig
+from ..module_utils._model import result
+from ..module_utils._operations.errors import task_result
+from ..module_utils._operations.report import DECIDING_STEP, KINDS
+from ..module_utils._report.saving import save_latest
+from ..module_utils._settings.argspec import MODULE_SETTINGS, SECRET_SETTINGS, declarations
+from ..module_utils._settings.schema import Settings
+from ..module_utils._settings.validation import invalid, is_quotable, parse
 from ..plugin_utils._action import ControllerAction
 
 # Ansible itself only warns when requires_ansible is not met.
@@ -34,7 +36,8 @@ class ActionModule(ControllerAction):
     def act(self, task_vars: dict[str, Any]) -> Object:
         self._task.no_log = True  # the options that it returns hold the secrets
         args = self.options({"kind": {"choices": KINDS, "required": True}, "work": {"type": "str"}})
-        kind, work = args["kind"], args["work"]
+        kind = args["kind"]
+        work = args["work"]
         outcome: Object = {}
 
         def step() -> Object:
@@ -46,19 +49,22 @@ class ActionModule(ControllerAction):
                 save_latest(results_dir, result.document(kind, [finding("run-interrupted", "playbook")]))
             if LooseVersion(ansible_version) < LooseVersion(_OLDEST_ANSIBLE):
                 evidence = [f"it is {ansible_version}, and the oldest supported is {_OLDEST_ANSIBLE}"]
-                raise Stop(finding("ansible-unsupported", "controller", evidence=evidence))
+                raise FindingsError(finding("ansible-unsupported", "controller", evidence=evidence))
             if task_vars.get("__gpu_no_host"):
                 summary = "The play matched no host. Correct gpu_hosts, or let --limit include the hosts or localhost."
-                raise Stop(invalid("gpu_hosts", summary))
+                raise FindingsError(invalid("gpu_hosts", summary))
             given = self._given(task_vars, _VARIABLES)
             outcome["on_hosts"] = given.get("mode") == HOST and work in ("stress", "check")
             ignored = [
                 name for name in ("nodes", "fleet_id", "isolation") if work == "stress" and given.pop(name, None)
             ]
             settings = parse({**given, "results_dir": results_dir}, fleet=kind == "fleet")
+            if settings.mode == HOST and not outcome["on_hosts"] and work != "analyze":
+                summary = "With gpu_mode=host there is no cluster and no VM, and a run ends with its playbook."
+                raise FindingsError(invalid("gpu_mode", summary))
             if settings.baseline and Path(settings.baseline).resolve() in (latest.resolve(), latest.parent.resolve()):
                 summary = f"gpu_baseline names the result that every run replaces. Name the run's folder{kept_in}."
-                raise Stop(invalid("gpu_baseline", summary))
+                raise FindingsError(invalid("gpu_baseline", summary))
             meant = self._templar.template(task_vars.get("__gpu_meant_hosts")) if outcome["on_hosts"] else None
             _check_hosts(settings, meant, task_vars)
             return {"findings": [*_misspelt(task_vars), *map(_for_fleets, ignored)], **_options(settings)}
@@ -71,7 +77,7 @@ class ActionModule(ControllerAction):
             try:
                 given[variable.removeprefix("gpu_")] = self._templar.template(task_vars[variable])
             except AnsibleError as error:
-                raise Stop(_template_failure(variable, error)) from None
+                raise FindingsError(_template_failure(variable, error)) from None
         return given
 
 
@@ -94,13 +100,13 @@ def _folder_of(latest: Path) -> str:
 def _check_hosts(settings: Settings, meant: list[str] | None, task_vars: dict[str, Any]) -> None:
     """`meant` are the hosts that our playbook would have chosen, had it known the inventory's variables."""
     if settings.results_host and settings.results_host not in (*task_vars["groups"]["all"], "localhost"):
-        raise Stop(invalid("gpu_results_host", f"The inventory has no host {settings.results_host}."))
+        raise FindingsError(invalid("gpu_results_host", f"The inventory has no host {settings.results_host}."))
     left_out = not task_vars.get("ansible_limit") and set(meant or []) - set(task_vars["ansible_play_hosts_all"])
     if meant is not None and (left_out or task_vars["inventory_hostname"] not in meant):
         summary = (
             "The play has other hosts than the inventory's variables ask for. Give gpu_mode and gpu_hosts with -e."
         )
-        raise Stop(invalid("gpu_hosts", summary))
+        raise FindingsError(invalid("gpu_hosts", summary))
 
 
 def _options(settings: Settings) -> Object:

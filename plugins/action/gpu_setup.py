@@ -8,17 +8,17 @@ from typing import Any
 
 from ansible import constants
 
-from ..module_utils._agent.text import plain
-from ..module_utils._cluster import kubeconfig
-from ..module_utils._cluster.client import Cluster
-from ..module_utils._data import Object, dig
-from ..module_utils._findings.entry import WARNING
-from ..module_utils._report.text import Line
-from ..module_utils._settings.check import parse_options
-from ..module_utils._setup.journal import Journal
-from ..module_utils._steps.edge import task_result
-from ..module_utils._steps.set_up import SetUp
-from ..module_utils._steps.settle import settle
+from ..module_utils._common.objects import Object, dig
+from ..module_utils._findings.catalogue.entry import WARNING
+from ..module_utils._kube import kubeconfig
+from ..module_utils._kube.client import Cluster
+from ..module_utils._operations.errors import task_result
+from ..module_utils._operator_setup.change_log import ChangeLog
+from ..module_utils._operator_setup.stages import SetUp
+from ..module_utils._operator_setup.wait import wait_until_ready
+from ..module_utils._protocol.sanitize import plain
+from ..module_utils._report.console import ConsoleLine
+from ..module_utils._settings.validation import parse_options
 from ..plugin_utils._action import ControllerAction
 
 _OWN_OPTIONS = {
@@ -30,16 +30,19 @@ _OWN_OPTIONS = {
 class ActionModule(ControllerAction):
     def act(self, task_vars: dict[str, Any]) -> Object:
         args = self.cluster_options("gpu_setup", **_OWN_OPTIONS)
-        journal = Journal(self._task.check_mode, lambda text: self.say(plain(text, 1000)))
+        journal = ChangeLog(self._task.check_mode, lambda text: self.say(plain(text, 1000)))
         outcome = task_result(lambda: _stage(args, journal))
         # The report prints them whole, but perhaps only after a long wait.
-        self.show(*(Line(item["summary"], WARNING) for item in outcome["findings"] if item["severity"] == WARNING))
+        self.show(
+            *(ConsoleLine(item["summary"], WARNING) for item in outcome["findings"] if item["severity"] == WARNING)
+        )
         shown = {"diff": journal.diffs} if self._task.diff else {}
         return {**outcome, "changed": bool(journal.diffs), **shown}
 
 
-def _stage(args: Object, journal: Journal) -> Object:
-    stage, earlier = args["stage"], args["earlier"]
+def _stage(args: Object, journal: ChangeLog) -> Object:
+    stage = args["stage"]
+    earlier = args["earlier"]
     shown = kubeconfig.for_commands(args.get("kubeconfig"))
     settings = replace(parse_options("gpu_setup", args), kubeconfig=shown, context=args.get("context"))
     # Ansible removes its own temporary folder when the playbook ends, also after Ctrl-C.
@@ -54,4 +57,4 @@ def _stage(args: Object, journal: Journal) -> Object:
     if stage == "prepare":
         return set_up.prepare(journal)
     set_up.check_installed()
-    return settle(Cluster(args), settings, journal, set_up.planned_policy() if journal.check_mode else None)
+    return wait_until_ready(Cluster(args), settings, journal, set_up.planned_policy() if journal.check_mode else None)

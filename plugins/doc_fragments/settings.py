@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 
-from ..module_utils._settings.specs import MODULE_SETTINGS, documentation
+from ..module_utils._settings.argspec import module_documentation
 
 
 def _fragment(module: str) -> str:
-    return json.dumps({"options": documentation(MODULE_SETTINGS[module])})
+    return json.dumps({"options": module_documentation(module)})
 
 
 class ModuleDocFragment:

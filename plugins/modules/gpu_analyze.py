@@ -52,8 +52,8 @@ gpus:
   elements: dict
 """
 
-from ..module_utils._steps.analyze import analyze
-from ..module_utils._steps.edge import run_module
+from ..module_utils._operations.analyze import analyze
+from ..module_utils._operations.errors import run_module
 
 
 def main() -> None:

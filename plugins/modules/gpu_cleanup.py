@@ -70,10 +70,10 @@ remaining:
   elements: dict
 """
 
-from ..module_utils._cluster.client import Cluster
-from ..module_utils._cluster.connection import auth_spec
-from ..module_utils._steps.cleanup import clean_up
-from ..module_utils._steps.edge import run_module
+from ..module_utils._kube.client import Cluster
+from ..module_utils._kube.connection import auth_spec
+from ..module_utils._operations.cleanup import clean_up
+from ..module_utils._operations.errors import run_module
 
 
 def main() -> None:

@@ -42,8 +42,8 @@ build_dir:
   type: str
 """
 
-from ..module_utils._steps.edge import run_module
-from ..module_utils._steps.golden_image import write_build_context
+from ..module_utils._operations.errors import run_module
+from ..module_utils._operations.golden_image import write_build_context
 
 
 def main() -> None:

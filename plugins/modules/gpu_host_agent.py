@@ -129,7 +129,8 @@ def read(folder: Path, offset: int) -> dict[str, Any]:
 
 
 def stop(folder: Path) -> dict[str, Any]:
-    present, pid = folder.exists(), pid_of(folder)
+    present = folder.exists()
+    pid = pid_of(folder)
     if pid:
         with contextlib.suppress(ProcessLookupError):
             os.kill(pid, signal.SIGTERM)

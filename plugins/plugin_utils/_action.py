@@ -14,13 +14,13 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._cluster.connection import auth_spec
-from ..module_utils._data import Object
-from ..module_utils._findings.model import Stop
-from ..module_utils._report.text import Line
+from ..module_utils._common.objects import Object
+from ..module_utils._findings.finding import FindingsError
+from ..module_utils._kube.connection import auth_spec
+from ..module_utils._operations.errors import completed
+from ..module_utils._report.console import ConsoleLine
+from ..module_utils._settings.argspec import argument_spec
 from ..module_utils._settings.options import refusals
-from ..module_utils._settings.specs import argument_spec
-from ..module_utils._steps.edge import completed
 
 _COLOURS = {
     "error": "COLOR_ERROR",
@@ -39,7 +39,7 @@ class ControllerAction(ActionBase):
         threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
         try:
             return self.act(task_vars or {})
-        except Stop as stop:
+        except FindingsError as stop:
             return completed({"findings": stop.findings})
 
     def act(self, task_vars: dict[str, Any]) -> Object:
@@ -48,7 +48,7 @@ class ControllerAction(ActionBase):
     def options(self, spec: Object) -> Object:
         """Return the task's options, or raise Stop. validate_argument_spec would quote the values that it refuses."""
         if problems := refusals(spec, self._task.args):
-            raise Stop(*problems)
+            raise FindingsError(*problems)
         return dict(ArgumentSpecValidator(spec).validate(self._task.args).validated_parameters)
 
     def cluster_options(self, module: str, **own_options: Any) -> Object:
@@ -64,9 +64,9 @@ class ControllerAction(ActionBase):
         return args
 
     def say(self, text: str) -> None:
-        self.show(Line(text))
+        self.show(ConsoleLine(text))
 
-    def show(self, *lines: Line) -> None:
+    def show(self, *lines: ConsoleLine) -> None:
         """Print at once, where a module's output would wait for the end of its task."""
         for line in lines:
             Display().display(line.text, color=getattr(constants, _COLOURS.get(line.tone, ""), None))

@@ -86,13 +86,13 @@ def _write_console(recorded, folder, hours):
 def _judge(folder):
     """What a collection does with the lines that it has."""
     run = product.Run(**json.loads((folder / "run.json").read_text()))
-    evidence = product.Evidence(run, product.parse({"results_dir": str(folder)}), [])
+    evidence = product.EvidenceRecorder(run, product.parse({"results_dir": str(folder)}), [])
     for line in evidence.folder.console_lines():
         evidence.transcript.feed(line)
     evidence.add([])
     findings = product.judge(run, evidence.transcript.summaries(), evidence.limits)
     gaps = product.missing_proof(run, evidence.summary, None, 0)
-    now = product.standing.Standing("finished", "load", findings=findings, gaps=gaps)
+    now = product.assessment.RunStatus("finished", "load", findings=findings, missing_proof=gaps)
     document = evidence.conclude(now, {}, product.boots.Boot(evidence.summary, None, {}, None))
     product.save_result(evidence.folder.path, document)
     product.save_latest(folder, document)

@@ -5,9 +5,9 @@ import random
 import time
 from ctypes import byref, c_double, c_float, c_size_t, c_uint64, c_void_p
 
-from ansible_collections.gpuproof.core.plugins.module_utils._agent import cublas, cuda
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.burn_matrices import PRECISIONS
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.config import Config
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.burner import cublas, cuda
+from ansible_collections.gpuproof.core.plugins.module_utils._protocol.agent_config import AgentConfig
+from ansible_collections.gpuproof.core.plugins.module_utils._tools.precisions import PRECISIONS
 
 
 def per_second(device, work, seconds):
@@ -30,7 +30,9 @@ def per_second(device, work, seconds):
 def gemm_gflops(device, precision, seconds):
     """With the burner's types, on random inputs, since zeros draw less power and so run faster."""
     kind, stream = PRECISIONS[precision], cuda.Stream(device)
-    library = cublas.load(device.driver.cuda_major() if device.capability >= (7, 5) else 12, cublas.folders(Config("")))
+    library = cublas.load(
+        device.driver.cuda_major() if device.capability >= (7, 5) else 12, cublas.folders(AgentConfig(""))
+    )
     handle = c_void_p()
     assert library["cublasCreate_v2"](byref(handle)) == library["cublasSetStream_v2"](handle, stream.handle) == 0
     n = 8192

@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ansible_collections.gpuproof.core.plugins.module_utils._agent import gpu_burn
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.burn_matrices import PRECISIONS
-from ansible_collections.gpuproof.core.plugins.module_utils._results.work import throughput
+from ansible_collections.gpuproof.core.plugins.module_utils._protocol.summary import throughput
+from ansible_collections.gpuproof.core.plugins.module_utils._tools import gpu_burn
+from ansible_collections.gpuproof.core.plugins.module_utils._tools.precisions import PRECISIONS
 
 from tests.gpu import bare, machine
 

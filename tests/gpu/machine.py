@@ -2,21 +2,21 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
-import zipapp
 from pathlib import Path
 
-from ansible_collections.gpuproof.core.plugins.module_utils import _agent
-from ansible_collections.gpuproof.core.plugins.module_utils._agent import burner, commands, nvidia_smi
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.cuda import Device, Driver
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.summary import Gpu, Summary
-from ansible_collections.gpuproof.core.plugins.module_utils._findings.model import errors
-from ansible_collections.gpuproof.core.plugins.module_utils._results.faults import judge_faults
-from ansible_collections.gpuproof.core.plugins.module_utils._results.work import judge_work
+from ansible_collections.gpuproof.core.plugins.module_utils._agent import commands
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.archive import agent_archive
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.burner import launch
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.burner.cuda import CudaDevice, CudaDriver
+from ansible_collections.gpuproof.core.plugins.module_utils._findings.finding import errors
+from ansible_collections.gpuproof.core.plugins.module_utils._judge.faults import judge_faults
+from ansible_collections.gpuproof.core.plugins.module_utils._judge.work import judge_work
+from ansible_collections.gpuproof.core.plugins.module_utils._protocol.summary import Gpu, Summary
 from ansible_collections.gpuproof.core.plugins.module_utils._settings.limits import Thresholds
+from ansible_collections.gpuproof.core.plugins.module_utils._telemetry import smi_csv
 
 # The findings that say only that this machine cannot do a precision.
 CANNOT = {"cublas-missing", "precision-unsupported"}
@@ -24,26 +24,24 @@ CANNOT = {"cublas-missing", "precision-unsupported"}
 
 def gpus():
     """In the agent's order."""
-    outcome = commands.run(["nvidia-smi", "--query-gpu=index,pci.bus_id,uuid", "--format=csv"], nvidia_smi.TIMEOUT)
-    rows = sorted(nvidia_smi.read_csv(outcome.output).rows, key=lambda row: row.text("pci.bus_id"))
+    outcome = commands.run(["nvidia-smi", "--query-gpu=index,pci.bus_id,uuid", "--format=csv"], smi_csv.TIMEOUT)
+    rows = sorted(smi_csv.read_csv(outcome.output).rows, key=lambda row: row.text("pci.bus_id"))
     return [Gpu(index, row.text("uuid"), bus_id=row.text("pci.bus_id")) for index, row in enumerate(rows)]
 
 
 def first_device():
     """Open the first GPU in this process, as a worker would."""
-    listing = commands.run(["nvidia-smi", "-L"], nvidia_smi.TIMEOUT).output
-    target = burner.targets(gpus(), listing)[0]
+    listing = commands.run(["nvidia-smi", "-L"], smi_csv.TIMEOUT).output
+    target = launch.targets(gpus(), listing)[0]
     os.environ.pop("CUDA_VISIBLE_DEVICES", None)
     if target.visible:
         os.environ["CUDA_VISIBLE_DEVICES"] = target.visible
-    return Device(Driver(), target.bus_id)
+    return CudaDevice(CudaDriver(), target.bus_id)
 
 
 class Agent:
     def __init__(self, folder, environment=None, **config):
-        source = folder / "source"
-        shutil.copytree(Path(_agent.__file__).parent, source / "gpuproof_agent")
-        zipapp.create_archive(source, folder / "agent.pyz", main="gpuproof_agent.main:main")
+        (folder / "agent.pyz").write_bytes(agent_archive())
         self._config = {"tool": "builtin", "duration": 5, "sample_interval": 0.5, "state_dir": str(folder), **config}
         self._state = Path(self._config.get("root", "/"), self._config["state_dir"].lstrip("/"), "test.json")
         (folder / "agent.json").write_text(json.dumps({"run_id": "test", "kernel_log": None, **self._config}))

@@ -7,12 +7,12 @@ import time
 from pathlib import Path
 
 import pytest
-from ansible_collections.gpuproof.core.plugins.module_utils._agent import cublas
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.burn_compute import Compute, Kernels, footprint
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.burn_leg import MIB
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.burn_matrices import PRECISIONS
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.burn_memory import Memory
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.cuda import Stream
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.burner import cublas
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.burner.compute import Compute, Kernels, footprint
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.burner.cuda import Stream
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.burner.memory import Memory
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.burner.phase import MIB
+from ansible_collections.gpuproof.core.plugins.module_utils._tools.precisions import PRECISIONS
 
 from tests.gpu import machine
 

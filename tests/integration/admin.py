@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 
 import yaml
-from ansible_collections.gpuproof.core.plugins.module_utils._setup.journal import Journal
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.set_up import SetUp
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.settle import settle
+from ansible_collections.gpuproof.core.plugins.module_utils._operator_setup.change_log import ChangeLog
+from ansible_collections.gpuproof.core.plugins.module_utils._operator_setup.stages import SetUp
+from ansible_collections.gpuproof.core.plugins.module_utils._operator_setup.wait import wait_until_ready
 
 from tests import product
 from tests.helpers import IMAGE, ROOT
@@ -110,7 +110,7 @@ class Admin:
 
     def set_up(self, check_mode=False, **settings):
         """The role's stages, with Helm run directly where the role has kubernetes.core's modules."""
-        journal, findings = Journal(check_mode, self.said.append), []
+        journal, findings = ChangeLog(check_mode, self.said.append), []
         outcome = product.task_result(lambda: self._stages({**self.settings, **settings}, journal, findings))
         return {**outcome, "findings": findings + outcome["findings"], "diffs": journal.diffs}
 
@@ -143,4 +143,4 @@ class Admin:
             module("install", "upgrade", "--install", "--reset-values")
         set_up = SetUp(login, settings, folder, results)
         set_up.check_installed()
-        return settle(product.Cluster(login), settings, journal, set_up.planned_policy())
+        return wait_until_ready(product.Cluster(login), settings, journal, set_up.planned_policy())

@@ -7,10 +7,10 @@ import shutil
 import pytest
 import yaml
 from ansible.parsing.vault import VaultLib, VaultSecret
-from ansible_collections.gpuproof.core.plugins.module_utils._cluster import kinds
-from ansible_collections.gpuproof.core.plugins.module_utils._cluster.client import Cluster
-from ansible_collections.gpuproof.core.plugins.module_utils._settings.specs import declarations
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.edge import task_result
+from ansible_collections.gpuproof.core.plugins.module_utils._kube import kinds
+from ansible_collections.gpuproof.core.plugins.module_utils._kube.client import Cluster
+from ansible_collections.gpuproof.core.plugins.module_utils._operations.errors import task_result
+from ansible_collections.gpuproof.core.plugins.module_utils._settings.argspec import declarations
 
 from tests.helpers import IMAGE, ROOT, found, ids, told
 from tests.secret_markers import FIRST, MARKER, SECOND, files_in, leaks

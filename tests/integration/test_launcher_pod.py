@@ -1,8 +1,8 @@
 """Every shape of VM is admitted, and gets the launcher pod that preflight predicts and that the stand-in renders."""
 
 import pytest
-from ansible_collections.gpuproof.core.plugins.module_utils._cluster.survey import survey
-from ansible_collections.gpuproof.core.plugins.module_utils._preflight.demand import demand_of, demand_of_pod
+from ansible_collections.gpuproof.core.plugins.module_utils._devices.demand import demand_of, demand_of_pod
+from ansible_collections.gpuproof.core.plugins.module_utils._preflight.gather import gather_snapshot
 
 from tests import product
 from tests.helpers import A10, A10_12Q, IMAGE, found, ids, instance_patch, told
@@ -75,7 +75,7 @@ def assert_the_pod_is_as_predicted(lab, user, settings):
     assert essentials(launcher_pod(instance, kubevirt)) == essentials(pod)
 
     parsed = product.parse({**QUICK, "device_name": A10, **settings})
-    snapshot = survey(product.Cluster({"kubeconfig": str(user.kubeconfig)}), parsed)
+    snapshot = gather_snapshot(product.Cluster({"kubeconfig": str(user.kubeconfig)}), parsed)
     _, vm = product.render(product.Run.new(parsed, user.namespace, "admin"), parsed)
     predicted, actual = demand_of(vm, snapshot), demand_of_pod(pod["spec"])
     assert (predicted.requests, predicted.node_selector) == (actual.requests, actual.node_selector)

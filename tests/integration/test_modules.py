@@ -129,3 +129,41 @@ def test_a_patch_that_the_server_refuses_costs_nothing(user, patch, complaint, c
     assert ids(result) == ["vm-rejected"]
     assert complaint in told(found(result, "vm-rejected"))
     assert user.vm()["metadata"]["labels"]["gpuproof.io/run-id"] == before
+
+
+def launch_and_wait(user, **options):
+    """Return what kubevirt_gpu_vm returned."""
+    vm = {"device_name": A10, "image": IMAGE, "sample_interval": 1, "wait": True, **options}
+    returned = user.folder / "returned.json"
+    user.play_tasks(
+        [
+            {"gpuproof.core.kubevirt_gpu_vm": vm, "register": "launched", "ignore_errors": True},
+            {"ansible.builtin.copy": {"content": "{{ launched | to_json }}", "dest": str(returned)}},
+        ]
+    )
+    return json.loads(returned.read_text())
+
+
+def test_wait_returns_once_the_load_has_begun(lab, user):
+    launched = launch_and_wait(user)
+
+    assert (launched["failed"], launched["changed"]) == (False, True)
+    assert (launched["run"]["state"], launched["run"]["node"]) == ("running", "gpu-1")
+    assert user.collect(observe=1)["verdict"] == "pass"
+
+
+def test_wait_fails_with_the_cause_long_before_its_timeout(lab, user):
+    launched = launch_and_wait(user, device_name="nvidia.com/absent", wait_timeout=3600)
+
+    assert (launched["failed"], ids(launched)) == (True, ["device-not-permitted"])
+    assert user.vm()
+
+
+def test_a_wait_that_times_out_leaves_the_vm_starting_and_no_verdict_against_it(lab, user):
+    lab.play(storage={}, disks={"import_seconds": 8})
+
+    launched = launch_and_wait(user, image=None, wait_timeout=1)
+
+    assert (launched["failed"], ids(launched)) == (True, ["stage-timeout"])
+    assert "wait_timeout" in found(launched, "stage-timeout")["fix"]
+    assert user.collect(observe=1)["verdict"] == "pass"

@@ -2,7 +2,7 @@
 
 import pytest
 import yaml
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.publish import publish
+from ansible_collections.gpuproof.core.plugins.module_utils._operations.monitoring import publish
 
 from tests import product
 from tests.helpers import ROOT, found, ids, told

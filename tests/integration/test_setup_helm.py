@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import pytest
 import yaml
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.set_up import SetUp
+from ansible_collections.gpuproof.core.plugins.module_utils._operator_setup.stages import SetUp
 from ansible_collections.kubernetes import core
 from ansible_collections.kubernetes.core.plugins.modules import helm as helm_module
 

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from ansible_collections.gpuproof.core.plugins.module_utils._setup.journal import Journal
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.settle import settle
+from ansible_collections.gpuproof.core.plugins.module_utils._operator_setup.change_log import ChangeLog
+from ansible_collections.gpuproof.core.plugins.module_utils._operator_setup.wait import wait_until_ready
 
 from tests import product
 from tests.helpers import A10, A10_12Q, found, ids, told
@@ -275,7 +275,7 @@ def test_only_gpus_are_permitted_and_an_edit_in_between_is_kept(admin):
             return super().patch(kind, item, *more)
 
     cluster = Overtaken({"kubeconfig": str(admin.user.kubeconfig)})
-    settle(cluster, product.parse({"nodes": ["gpu-1"]}), Journal(False, print))
+    wait_until_ready(cluster, product.parse({"nodes": ["gpu-1"]}), ChangeLog(False, print))
     assert admin.allowed() == ["example.com/nic", "example.com/theirs", "nvidia.com/AD102GL_L40S", A10]
 
 

@@ -47,7 +47,7 @@ def test_a_question_fits_the_roles_argument_spec(question):
     if question["type"] == "integer":
         for allowed, refused in ((question["min"], question["min"] - 1), (question["max"], question["max"] + 1)):
             assert getattr(product.parse({name: allowed}), name) == allowed
-            with pytest.raises(product.Stop):
+            with pytest.raises(product.FindingsError):
                 product.parse({name: refused})
     assert product.parse({name: ""}) == product.parse({})
 

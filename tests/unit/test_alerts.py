@@ -5,8 +5,8 @@ import re
 
 import pytest
 import yaml
+from ansible_collections.gpuproof.core.plugins.module_utils._judge.xids import xid_finding
 from ansible_collections.gpuproof.core.plugins.module_utils._manifests.alerts import rule_group
-from ansible_collections.gpuproof.core.plugins.module_utils._results.xids import xid_finding
 from ansible_collections.gpuproof.core.plugins.module_utils._settings.limits import Thresholds
 
 from tests.helpers import ROOT

@@ -9,9 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from ansible_collections.gpuproof.core.plugins.module_utils._agent import burn_supervisor, burner, load
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.config import Config
+from ansible_collections.gpuproof.core.plugins.module_utils._agent import load
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.burner import launch, supervisor
 from ansible_collections.gpuproof.core.plugins.module_utils._agent.reporter import Reporter
+from ansible_collections.gpuproof.core.plugins.module_utils._protocol.agent_config import AgentConfig
+from ansible_collections.gpuproof.core.plugins.module_utils._tools import builtin
 
 from tests import product
 from tests.agent_run import AgentRun
@@ -34,7 +36,7 @@ class Burn:
             patch.setenv(name, value)
         if prepare:
             prepare(root)
-        config = Config.load(root / "agent.json")
+        config = AgentConfig.load(root / "agent.json")
         reporter = Reporter(config)
         self.root, self.gpus = root, reporter.summary.gpus
         for index, uuid in enumerate(json.loads(guest.read("bin/simulation.json"))["uuids"][: config.gpu_count]):
@@ -187,7 +189,7 @@ def test_where_cublas_has_no_room_or_does_not_start_our_kernels_run(burn, device
 @pytest.mark.parametrize("folder", ["/usr/local/cuda-12.4/lib64", "{site}/nvidia/cublas/lib"])
 def test_cublas_is_found_off_the_loaders_path(burn, folder):
     def install(root):
-        place = root / folder.format(site=burner.cublas.site.getsitepackages()[0]).lstrip("/")
+        place = root / folder.format(site=builtin.cublas.site.getsitepackages()[0]).lstrip("/")
         place.mkdir(parents=True)
         for name in ("libcublas.so.12", "libcublasLt.so.12"):
             shutil.copy(cuda.built() / "libcublas.so", place / name)
@@ -242,7 +244,7 @@ def test_every_mig_instance_is_loaded_and_their_speeds_add_up(burn):
 def test_a_whole_gpu_beside_one_with_mig_is_named_by_its_uuid():
     listing = "GPU 0: A (UUID: GPU-a)\nGPU 1: B (UUID: GPU-b)\n  MIG 1g.5gb      Device  0: (UUID: MIG-GPU-b/7/0)\n"
     gpus = [product.Gpu(0, "GPU-a"), product.Gpu(1, "GPU-b")]
-    assert [target.visible for target in burner.targets(gpus, listing)] == ["GPU-a", "MIG-GPU-b/7/0"]
+    assert [target.visible for target in launch.targets(gpus, listing)] == ["GPU-a", "MIG-GPU-b/7/0"]
 
 
 def test_a_hang_is_seen_from_outside_and_laid_at_its_gpu(tmp_path):
@@ -255,7 +257,7 @@ def test_a_hang_is_seen_from_outside_and_laid_at_its_gpu(tmp_path):
 
 
 def test_a_worker_has_most_patience_before_its_first_round_and_least_at_the_end():
-    patience = burn_supervisor.patience
+    patience = supervisor.patience
     assert patience(0, 0, False) > patience(9, 1, False) >= patience(9, 999, True) > patience(9, 1, True) > 10
 
 
@@ -286,7 +288,7 @@ def test_a_gpu_that_cuda_refuses_is_tried_again_and_given_up(tmp_path):
 
 
 def test_a_garbled_report_is_never_taken_for_a_good_one():
-    reader = burner.Reader()
+    reader = builtin.BurnerReader()
     reader.feed('{"event": "workers", "gpus": [0]}\na library talks\n')
     assert not reader.is_spoilt
     reader.feed('{"event": "round", "worker": 0, "wrong": [["compa library talks\n')

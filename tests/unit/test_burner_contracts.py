@@ -8,10 +8,11 @@ import struct
 import subprocess
 
 import pytest
-from ansible_collections.gpuproof.core.plugins.module_utils._agent import burn_compute, burn_matrices, cublas, cuda
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.burn_matrices import EXACT_EVERY, PRECISIONS, Matrix
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.burn_ptx import PTX
-from ansible_collections.gpuproof.core.plugins.module_utils._results import burner_faults
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.burner import compute, cublas, cuda, matrices
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.burner.matrices import EXACT_EVERY, Matrix
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.burner.ptx import PTX
+from ansible_collections.gpuproof.core.plugins.module_utils._judge import burner_faults
+from ansible_collections.gpuproof.core.plugins.module_utils._tools.precisions import PRECISIONS
 
 from tests.lab import cuda as double
 from tests.product import CATALOGUE
@@ -179,12 +180,12 @@ def in_short_halves(terms):
     [("double", sum, 0), ("single", cut_short, 0), ("bf16", cut_short, 0), ("half", in_short_halves, 0.01)],
 )
 def test_at_full_size_a_healthy_gpu_is_well_within_the_leeway_and_a_lost_tile_is_not(name, add_up, rounding):
-    n, chance, precision = burn_compute.LARGEST, random.Random(2), PRECISIONS[name]
+    n, chance, precision = compute.LARGEST, random.Random(2), PRECISIONS[name]
     a, b = Matrix(n, precision, chance), Matrix(n, precision, chance)
     caught = 0
     for row, column in [(0, 0), (EXACT_EVERY, 0), (0, 1), *(chance.sample(range(n), 2) for _ in range(17))]:
         terms = [x * y for x, y in zip(a.line(row), b.line(column), strict=True)]
-        right, leeway = burn_matrices.expected(a, b, row, column, precision, rounding)
+        right, leeway = matrices.expected(a, b, row, column, precision, rounding)
         assert abs(add_up(terms) - right) <= leeway / 3
         caught += abs(sum(terms[128:]) - right) > leeway
     assert caught >= 15

@@ -3,8 +3,8 @@
 from decimal import Decimal
 
 import pytest
-from ansible_collections.gpuproof.core.plugins.module_utils._preflight.demand import demand_of
-from ansible_collections.gpuproof.core.plugins.module_utils._preflight.snapshot import Snapshot
+from ansible_collections.gpuproof.core.plugins.module_utils._devices.demand import demand_of
+from ansible_collections.gpuproof.core.plugins.module_utils._model.snapshot import Snapshot
 
 from tests import product
 from tests.helpers import A10, IMAGE, capture, ids, told
@@ -47,14 +47,14 @@ def run_and_vm(**settings):
 
 def assess(seen):
     run, _ = run_and_vm()
-    return product.standing.assess(run, seen, product.Transcript(run.id), None, 1, run.thresholds_with({}))
+    return product.assessment.assess(run, seen, product.Transcript(run.id), None, 1, run.thresholds_with({}))
 
 
 @pytest.mark.parametrize("state", STATES)
 def test_a_captured_state_is_understood(state):
     stage, expected, quoted = STATES[state]
     objects = objects_of(state)
-    seen = product.Sighting(objects["VirtualMachine"], objects.get("VirtualMachineInstance"), objects.get("Pod"))
+    seen = product.WorkloadState(objects["VirtualMachine"], objects.get("VirtualMachineInstance"), objects.get("Pod"))
     if state == "image-pull":  # a capture has no specs
         seen.pod["spec"] = {"nodeName": "gpu-1"}
     seen.data_volume = objects.get("DataVolume")
@@ -77,7 +77,7 @@ def test_a_captured_state_is_understood(state):
 )
 def test_only_the_pod_without_its_image_volume_is_refused(name, expected):
     pod = {"metadata": {}, "spec": capture(f"pod-gpu-image-{name}")["spec"]}
-    seen = product.Sighting({"metadata": {}}, capture("vmi-scheduling"), pod)
+    seen = product.WorkloadState({"metadata": {}}, capture("vmi-scheduling"), pod)
     assert ids({"findings": assess(seen).findings}) == expected
 
 

@@ -43,7 +43,9 @@ def result(*gpus, **more):
 
 
 def compare(before, now, **settings):
-    part, findings = product.baseline.compare(product.baseline.distil(result(*before)), SETTINGS | settings, now, 90)
+    part, findings = product.baseline.compare(
+        product.baseline.from_result(result(*before)), SETTINGS | settings, now, 90
+    )
     return part["figures"], findings
 
 
@@ -90,7 +92,7 @@ def test_unlike_runs_are_not_compared(now, settings, said):
 def test_a_file_that_is_no_baseline_is_refused(tmp_path, content, said):
     if content:
         (tmp_path / "result.json").write_bytes(content)
-    with pytest.raises(product.Stop, match=said):
+    with pytest.raises(product.FindingsError, match=said):
         product.read_baseline(str(tmp_path / "result.json"))
 
 
@@ -121,7 +123,7 @@ def test_shares_and_narrow_slots_are_only_warned_of_and_hide_no_slow_card():
 
 
 def test_one_slow_boot_is_not_averaged_away():
-    before = product.baseline.distil(result(gpu()))
+    before = product.baseline.from_result(result(gpu()))
     part, findings = product.baseline.compare_worst(before, SETTINGS, [[gpu()], [gpu(0, 750)], [gpu()]], LIMITS)
     assert (part["figures"][0]["percent"], ids({"findings": findings})) == (75, ["below-baseline"])
 

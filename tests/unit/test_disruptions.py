@@ -3,8 +3,9 @@
 from dataclasses import asdict
 
 import pytest
-from ansible_collections.gpuproof.core.plugins.module_utils._data import iso_time
-from ansible_collections.gpuproof.core.plugins.module_utils._results import disruptions, firmware
+from ansible_collections.gpuproof.core.plugins.module_utils._common.objects import iso_time
+from ansible_collections.gpuproof.core.plugins.module_utils._evidence import firmware
+from ansible_collections.gpuproof.core.plugins.module_utils._targets import disruptions
 
 from tests import product
 
@@ -22,7 +23,7 @@ def resumed_at(seconds, scheduled):
     unpaused = {"type": "kubevirt.io/virtual-machine-unpaused", "status": "True"}
     pod = {"status": {"conditions": [{**unpaused, "lastTransitionTime": iso_time(BEGAN + seconds)}]}}
     step = {"phase": "Scheduled", "phaseTransitionTimestamp": iso_time(BEGAN + scheduled)}
-    return product.Sighting({}, {"status": {"phaseTransitionTimestamps": [step]}}, pod)
+    return product.WorkloadState({}, {"status": {"phaseTransitionTimestamps": [step]}}, pod)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,7 @@ def test_a_controller_whose_clock_is_ahead_of_the_nodes_makes_up_no_pause():
 def test_a_log_container_that_has_just_ended_with_qemu_does_not_hide_a_crash(exit_code, age, is_dead):
     ended = {"terminated": {"exitCode": exit_code, "finishedAt": iso_time(BEGAN)}}
     statuses = [{"name": "compute", "state": {"running": {}}}, {"name": "guest-console-log", "state": ended}]
-    seen = product.Sighting({}, {"status": {"phase": "Running"}}, {"status": {"containerStatuses": statuses}})
+    seen = product.WorkloadState({}, {"status": {"phase": "Running"}}, {"status": {"containerStatuses": statuses}})
     seen.time = BEGAN + age
     assert bool(disruptions.dead_log_container(seen, "vm")) == is_dead
 

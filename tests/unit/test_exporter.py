@@ -5,7 +5,7 @@ import json
 import socket
 
 import pytest
-from ansible_collections.gpuproof.core.plugins.module_utils._agent import exporter
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.metrics import exporter
 
 from tests.agent_run import AgentRun
 from tests.helpers import found, ids, told

@@ -10,8 +10,8 @@ import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.shell import Unsupported
-from ansible_collections.gpuproof.core.plugins.module_utils._results.faults import judge_faults
+from ansible_collections.gpuproof.core.plugins.module_utils._judge.faults import judge_faults
+from ansible_collections.gpuproof.core.plugins.module_utils._protocol.setup_errors import Unsupported
 
 from tests import product
 from tests.agent_run import AgentRun
@@ -269,7 +269,6 @@ def test_a_golden_image_for_the_burner_has_the_drivers_libraries(stock, absent, 
     ("evidence", "cause", "fix"),
     [
         (Unsupported("It has v. 2. Not 3.", "Use 3. Or 4.").evidence, "It has v. 2. Not 3.", "Use 3. Or 4."),
-        (["An earlier agent. Use 3. Or 4.", "0000:0c:00.0"], "An earlier agent.", "Use 3. Or 4."),
     ],
 )
 def test_a_refusal_keeps_its_cause_and_its_fix_apart(evidence, cause, fix):

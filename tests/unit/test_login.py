@@ -7,10 +7,10 @@ import time
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from ansible_collections.gpuproof.core.plugins.module_utils._cluster import connection, kinds
-from ansible_collections.gpuproof.core.plugins.module_utils._cluster.client import ApiError, Cluster
-from ansible_collections.gpuproof.core.plugins.module_utils._data import iso_time
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.edge import task_result
+from ansible_collections.gpuproof.core.plugins.module_utils._common.objects import iso_time
+from ansible_collections.gpuproof.core.plugins.module_utils._kube import connection, kinds
+from ansible_collections.gpuproof.core.plugins.module_utils._kube.client import ApiError, Cluster
+from ansible_collections.gpuproof.core.plugins.module_utils._operations.errors import task_result
 
 from tests.helpers import found, ids, told
 from tests.small_api import only_small_api

@@ -128,5 +128,5 @@ def test_a_patch_adds_and_removes_fields_but_not_the_runs_identity():
     ],
 )
 def test_a_patch_that_would_spoil_the_result_is_refused(changes):
-    with pytest.raises(product.Stop, match="gpu_vm_patch must"):
+    with pytest.raises(product.FindingsError, match="gpu_vm_patch must"):
         rendered(vm_patch=changes)

@@ -1,12 +1,12 @@
 """What the page of metrics says, for each state that the agent can be in."""
 
 import pytest
-from ansible_collections.gpuproof.core.plugins.module_utils._agent import metrics
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.config import Config
-from ansible_collections.gpuproof.core.plugins.module_utils._agent.live import Live
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.metrics.live import Live
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.metrics.page import render
+from ansible_collections.gpuproof.core.plugins.module_utils._protocol.agent_config import AgentConfig
 
 from tests.helpers import sample
-from tests.product import Gpu, Summary, nvidia_smi, telemetry
+from tests.product import Gpu, Summary, samples, smi_csv
 from tests.scraping import values
 
 BUS_ID, ADDRESS = "00000000:0C:00.0", "0000:0c:00"
@@ -23,16 +23,16 @@ def working(**fields):
 
 def sampled(**cells):
     cells = {"memory.total": "23028 MiB", **{name.replace("__", "."): cell for name, cell in cells.items()}}
-    return Live({BUS_ID: nvidia_smi.Row("", cells)}, sampled_at=0)
+    return Live({BUS_ID: smi_csv.Row("", cells)}, sampled_at=0)
 
 
 def page(summary, live=None, now=0, **config):
-    return metrics.render(Config("run", **config), summary, live or Live(), now, "guest")
+    return render(AgentConfig("run", **config), summary, live or Live(), now, "guest")
 
 
 def test_a_real_h100s_readings_keep_their_values_and_units():
-    row = nvidia_smi.read_csv(sample("nvidia-smi/h100-590-load.csv")).rows[0]
-    gpu = telemetry.identify(0, row)
+    row = smi_csv.read_csv(sample("nvidia-smi/h100-590-load.csv")).rows[0]
+    gpu = samples.identify(0, row)
     text = page(Summary(stage="load", gpus=[gpu]), Live({gpu.bus_id: row}, 0))
     for name, column, unit in [
         ("GPU_UTIL", "utilization.gpu", " %"),

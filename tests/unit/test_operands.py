@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import pytest
-from ansible_collections.gpuproof.core.plugins.module_utils._analysis.messages import read_messages
+from ansible_collections.gpuproof.core.plugins.module_utils._log_analysis.messages import read_messages
+from ansible_collections.gpuproof.core.plugins.module_utils._model.snapshot import Node, Snapshot
 from ansible_collections.gpuproof.core.plugins.module_utils._preflight import gpu_operator, operands
-from ansible_collections.gpuproof.core.plugins.module_utils._preflight.snapshot import Node, Snapshot
 
 from tests.helpers import A10, A10_12Q
 from tests.lab.kubelet import container_status

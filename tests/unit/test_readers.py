@@ -3,11 +3,11 @@
 import pytest
 
 from tests.helpers import sample
-from tests.product import Gpu, gpu_burn, hashcat, kernel, nvidia_smi, telemetry
+from tests.product import Gpu, gpu_burn, hashcat, samples, smi_csv
 
 
 def read_burn(name, chunk=1 << 20):
-    text, reader, batches = sample(f"gpu-burn/{name}") + "\n", gpu_burn.Reader(), []
+    text, reader, batches = sample(f"gpu-burn/{name}") + "\n", gpu_burn.GpuBurnReader(), []
     for start in range(0, len(text), chunk):
         batches += reader.feed(text[start : start + chunk]).batches
     return list(reader.workers.values()), batches
@@ -40,11 +40,11 @@ def test_a_repeated_record_is_one_batch():
 
 
 def sampled(name):
-    table = nvidia_smi.read_csv(sample(f"nvidia-smi/{name}"))
+    table = smi_csv.read_csv(sample(f"nvidia-smi/{name}"))
     (row,) = table.rows
-    gpu = telemetry.identify(0, row)
+    gpu = samples.identify(0, row)
     for now in (0, 5):
-        telemetry.add_sample(gpu, row, now, loaded=True)
+        samples.add_sample(gpu, row, now, loaded=True)
     return gpu, {name: gauge.last for name, gauge in gpu.gauges.items()}, table
 
 
@@ -82,15 +82,15 @@ def test_a_gpu_that_needs_a_reset_is_not_just_missing_data():
 
 
 def test_only_fields_that_the_driver_lists_are_asked_for():
-    everything = nvidia_smi.supported_fields(sample("nvidia-smi/help-query-gpu-590.txt"))
+    everything = smi_csv.supported_fields(sample("nvidia-smi/help-query-gpu-590.txt"))
     assert set(everything) <= set(sampled("h100-590-load.csv")[2].rows[0].cells)
-    assert "remapped_rows.failure" in set(everything) - set(nvidia_smi.supported_fields(""))
+    assert "remapped_rows.failure" in set(everything) - set(smi_csv.supported_fields(""))
 
 
 def test_a_counter_that_is_reset_keeps_its_rise():
     gpu = Gpu(0)
     for count in (5, 7, 0, 1):
-        telemetry.add_sample(gpu, nvidia_smi.Row("", {"ecc.errors.corrected.volatile.total": str(count)}), 0, False)
+        samples.add_sample(gpu, smi_csv.Row("", {"ecc.errors.corrected.volatile.total": str(count)}), 0, False)
     assert gpu.rises == {"ecc_corrected": 3}
 
 
@@ -106,11 +106,11 @@ def test_a_counter_that_is_reset_keeps_its_rise():
     ],
 )
 def test_xids(name, codes):
-    events = filter(None, map(kernel.read_event, sample(f"kernel/{name}.log").splitlines()))
+    events = filter(None, map(kernel_log.read_event, sample(f"kernel/{name}.log").splitlines()))
     assert [event.detail for event in events] == codes
 
 
 def test_hashcats_status_on_a_cpu():
-    reader = hashcat.Reader()
+    reader = hashcat.HashcatReader()
     assert reader.feed(sample("hashcat/cpu-status-json.txt")).batches == []
     assert reader.not_a_gpu == "pthread-haswell-AMD EPYC is a CPU, at 40.0 MH/s"

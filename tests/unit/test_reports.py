@@ -201,7 +201,7 @@ def test_an_old_pass_does_not_outlive_reports_that_cannot_be_written(tmp_path):
     (tmp_path / "result.json").unlink()
     (tmp_path / "result.json").mkdir()
 
-    with pytest.raises(product.Stop, match="cannot be written"):
+    with pytest.raises(product.FindingsError, match="cannot be written"):
         product.save_latest(tmp_path, document("preflight", []))
 
     assert [path.name for path in tmp_path.iterdir()] == ["result.json"]

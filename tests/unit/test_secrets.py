@@ -9,10 +9,10 @@ from urllib.parse import quote
 import pytest
 import yaml
 from ansible.module_utils.testing import patch_module_args
-from ansible_collections.gpuproof.core.plugins.module_utils._cluster.connection import auth_spec
-from ansible_collections.gpuproof.core.plugins.module_utils._settings.check import parse
-from ansible_collections.gpuproof.core.plugins.module_utils._settings.specs import MODULE_SETTINGS, declarations
-from ansible_collections.gpuproof.core.plugins.module_utils._steps.edge import task_result
+from ansible_collections.gpuproof.core.plugins.module_utils._kube.connection import auth_spec
+from ansible_collections.gpuproof.core.plugins.module_utils._operations.errors import task_result
+from ansible_collections.gpuproof.core.plugins.module_utils._settings.argspec import MODULE_SETTINGS, declarations
+from ansible_collections.gpuproof.core.plugins.module_utils._settings.validation import parse
 from ansible_collections.gpuproof.core.plugins.modules import kubevirt_gpu_vm
 
 from tests.agent_run import AgentRun

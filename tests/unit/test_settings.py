@@ -34,7 +34,7 @@ from tools.generate import GENERATED
     ],
 )
 def test_a_bad_setting_gets_one_clear_message(given, message):
-    with pytest.raises(product.Stop) as stop:
+    with pytest.raises(product.FindingsError) as stop:
         product.parse(given)
     assert [message in item["summary"] for item in stop.value.findings] == [True]
 
@@ -43,7 +43,7 @@ def test_a_bad_setting_gets_one_clear_message(given, message):
     "given", [{"ssh_keys": "-----BEGIN hunter2"}, {"disk_url": "https://me:hunter2@example.com/a"}]
 )
 def test_a_secret_in_the_wrong_place_is_not_repeated(given):
-    with pytest.raises(product.Stop) as stop:
+    with pytest.raises(product.FindingsError) as stop:
         product.parse(given)
     assert "hunter2" not in str(stop.value.findings)
 

@@ -1,11 +1,11 @@
 """The set-up's decisions on plain data."""
 
 import pytest
-from ansible_collections.gpuproof.core.plugins.module_utils._preflight import patches
-from ansible_collections.gpuproof.core.plugins.module_utils._preflight.snapshot import Snapshot
-from ansible_collections.gpuproof.core.plugins.module_utils._settings.check import parse
-from ansible_collections.gpuproof.core.plugins.module_utils._setup import nfd
-from ansible_collections.gpuproof.core.plugins.module_utils._setup.release import Release
+from ansible_collections.gpuproof.core.plugins.module_utils._devices import patches
+from ansible_collections.gpuproof.core.plugins.module_utils._model.snapshot import Snapshot
+from ansible_collections.gpuproof.core.plugins.module_utils._operator_setup import nfd
+from ansible_collections.gpuproof.core.plugins.module_utils._operator_setup.release import Release
+from ansible_collections.gpuproof.core.plugins.module_utils._settings.validation import parse
 
 GATE = {"name": "disableMDevConfiguration", "state": "Enabled"}
 BY_GATE = {"featureGates": [GATE]}

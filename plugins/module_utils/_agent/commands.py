@@ -12,7 +12,7 @@ NOT_FOUND = 127
 TIMED_OUT = 124
 
 
-class Outcome(NamedTuple):
+class CommandResult(NamedTuple):
     status: int
     output: str
 
@@ -38,14 +38,14 @@ def stop(process: subprocess.Popen[bytes]) -> None:
         process.wait(5)
 
 
-def run(argv: list[str], timeout: float, cwd: str | None = None, env: dict[str, str] | None = None) -> Outcome:
+def run(argv: list[str], timeout: float, cwd: str | None = None, env: dict[str, str] | None = None) -> CommandResult:
     try:
         process = start(argv, cwd, env)
     except OSError as error:
-        return Outcome(NOT_FOUND, f"{argv[0]}: {error.strerror}")
+        return CommandResult(NOT_FOUND, f"{argv[0]}: {error.strerror}")
     try:
         output, _ = process.communicate(timeout=timeout)
     except subprocess.TimeoutExpired:
         stop(process)
-        return Outcome(TIMED_OUT, f"{argv[0]} did not answer within {timeout:g} s")
-    return Outcome(process.returncode, output.decode(errors="replace"))
+        return CommandResult(TIMED_OUT, f"{argv[0]} did not answer within {timeout:g} s")
+    return CommandResult(process.returncode, output.decode(errors="replace"))

@@ -4,34 +4,37 @@ from __future__ import annotations
 
 import time
 
-from . import commands, machine, nvidia_smi, telemetry
-from .config import Config
-from .kernel import pci_address
+from .._protocol.agent_config import AgentConfig
+from .._protocol.setup_errors import Unsupported
+from .._protocol.summary import Gpu
+from .._telemetry import samples, smi_csv
+from .._telemetry.kernel_log import pci_address
+from .._telemetry.smi_csv import TIMEOUT, supported_fields
+from .._tools.registry import AMD_ADVICE, TOOLS
+from . import commands, machine
 from .logs import KernelLog
 from .reporter import Reporter
-from .shell import Unsupported
-from .summary import Gpu
 
 
-def find_amd_gpus(config: Config, reporter: Reporter) -> bool:
-    """Only hashcat can load them, and only it knows their names. There is no nvidia-smi to sample."""
+def find_amd_gpus(config: AgentConfig, reporter: Reporter) -> bool:
+    """Put AMD GPUs in the summary, if the tool can load them. There is no nvidia-smi to name or sample them."""
     on_bus = machine.pci_gpus(config, machine.AMD)
-    if config.tool != "hashcat" or len(on_bus) < config.gpu_count or machine.pci_gpus(config, machine.NVIDIA):
+    if not TOOLS[config.tool].runs_on_amd or len(on_bus) < config.gpu_count or machine.pci_gpus(config, machine.NVIDIA):
         return False  # beside an NVIDIA card, it may only be the display
     _adopt(reporter, [Gpu(index, bus_id=line.split()[0]) for index, line in enumerate(on_bus)])
     return True
 
 
-def find_nvidia_gpus(config: Config, reporter: Reporter, kernel_log: KernelLog) -> list[str] | None:
+def find_nvidia_gpus(config: AgentConfig, reporter: Reporter, kernel_log: KernelLog) -> list[str] | None:
     """Put the GPUs in the summary and return the command that samples them, or report a fault."""
     deadline = time.monotonic() + config.driver_wait
     while True:
-        command = nvidia_smi.query_command()
-        outcome = commands.run(command, nvidia_smi.TIMEOUT)
-        table = nvidia_smi.read_csv(outcome.output)
+        command = query_command()
+        outcome = commands.run(command, smi_csv.TIMEOUT)
+        table = smi_csv.read_csv(outcome.output)
         if len(table.rows) >= config.gpu_count:
             rows = sorted(table.rows, key=lambda row: row.text("pci.bus_id"))
-            _adopt(reporter, [telemetry.identify(index, row) for index, row in enumerate(rows)], table.header)
+            _adopt(reporter, [samples.identify(index, row) for index, row in enumerate(rows)], table.header)
             return command
         on_bus = machine.pci_gpus(config, machine.NVIDIA)
         hopeless = len(on_bus) < config.gpu_count or outcome.status == commands.NOT_FOUND
@@ -41,7 +44,7 @@ def find_nvidia_gpus(config: Config, reporter: Reporter, kernel_log: KernelLog) 
 
     amd = machine.pci_gpus(config, machine.AMD)
     if len(amd) >= config.gpu_count:
-        refused = Unsupported(f"{config.tool} runs on NVIDIA GPUs only.", "Use gpu_tool=hashcat.", *amd)
+        refused = Unsupported(f"{config.tool} runs on NVIDIA GPUs only.", AMD_ADVICE, *amd)
         reporter.fault(refused.kind, refused.evidence)
     elif len(on_bus + amd) < config.gpu_count:
         evidence = on_bus + amd or ["no PCI device has a GPU's vendor and class"]
@@ -55,7 +58,7 @@ def find_nvidia_gpus(config: Config, reporter: Reporter, kernel_log: KernelLog) 
     return None
 
 
-def are_ours_to_load(config: Config, reporter: Reporter) -> bool:
+def are_ours_to_load(config: AgentConfig, reporter: Reporter) -> bool:
     """Outside a VM, the GPUs in sight may be someone else's."""
     gpus = reporter.summary.gpus
     if config.exact_count and len(gpus) > config.gpu_count:
@@ -68,7 +71,7 @@ def are_ours_to_load(config: Config, reporter: Reporter) -> bool:
         if pci_address(card) not in listed:
             reporter.fault("gpus-unlisted", [card], "vfio" if "driver: vfio" in card else "")
     query = ["nvidia-smi", "--query-compute-apps=gpu_uuid,pid,process_name", "--format=csv"]
-    outcome = commands.run(query, nvidia_smi.TIMEOUT)
+    outcome = commands.run(query, smi_csv.TIMEOUT)
     users = [line for line in outcome.output.splitlines() if line.startswith("GPU-") or outcome.status]
     if users or outcome.status:
         reporter.fault("gpus-in-use", users or [f"exit status {outcome.status}"], "unknown" if outcome.status else "")
@@ -85,3 +88,8 @@ def _adopt(reporter: Reporter, gpus: list[Gpu], csv_header: str = "") -> None:
 def _first_complaints(kernel_log: KernelLog) -> list[str]:
     lines = list(dict.fromkeys(kernel_log.driver_lines.copy()))
     return ([line for line in lines if "NVRM" in line] or lines)[:5]
+
+
+def query_command() -> list[str]:
+    help_text = commands.run(["nvidia-smi", "--help-query-gpu"], TIMEOUT).output
+    return ["nvidia-smi", "--query-gpu=" + ",".join(supported_fields(help_text)), "--format=csv"]

@@ -6,25 +6,22 @@ import os
 import re
 import time
 
-from . import commands, machine, nvidia_smi, smi_report
-from .config import Config
-from .kernel import pci_address
+from .._protocol.agent_config import AgentConfig
+from .._protocol.setup_errors import SetupError
+from .._protocol.summary import SETUP, Gpu
+from .._telemetry import smi_csv, smi_query
+from .._telemetry.kernel_log import pci_address
+from .._telemetry.samples import lacks_licence
+from . import commands, machine
+from .provision.shell import Shell
 from .reporter import Reporter
-from .shell import SetupError, Shell
-from .summary import SETUP, Gpu
 
 _MOUNT = "/run/gpuproof/license"
 _SETTINGS = "/etc/nvidia/gridd.conf"
 _TOKENS = "/etc/nvidia/ClientConfigToken"
 
 
-def lacks_licence(gpu: Gpu) -> bool:
-    """A vGPU must say that it has one. A whole card need only not say that it has none."""
-    needed = gpu.virtualization.upper() == "VGPU"
-    return gpu.license.startswith("Unlicensed") or (needed and not gpu.license.startswith("Licensed"))
-
-
-def obtain(config: Config, reporter: Reporter) -> bool:
+def obtain(config: AgentConfig, reporter: Reporter) -> bool:
     """Install the token if there is one, and wait for the licence. Return whether the load may start."""
     if config.license_disk and machine.is_our_vm(config):
         reporter.enter(SETUP, "installing the licence token")
@@ -53,19 +50,21 @@ def check_again(reporter: Reporter) -> bool:
 
 
 def _unlicensed(reporter: Reporter) -> list[Gpu]:
-    outcome = commands.run(["nvidia-smi", "-q"], nvidia_smi.TIMEOUT)
-    reports = {report.address: report for report in smi_report.read_reports(outcome.output)}
+    outcome = commands.run(["nvidia-smi", "-q"], smi_csv.TIMEOUT)
+    reports = {report.address: report for report in smi_query.read_reports(outcome.output)}
     with reporter.lock:
         for gpu in reporter.summary.gpus:
             report = reports.get(pci_address(gpu.bus_id))
             if report and not reporter.summary.final:
-                gpu.virtualization, gpu.license = report.virtualization, report.license
+                gpu.virtualization = report.virtualization
+                gpu.license = report.license
         return [gpu for gpu in reporter.summary.gpus if lacks_licence(gpu)]
 
 
 def _install_token(shell: Shell, label: str) -> None:
     """The Secret arrives as a disk, so the controller never reads it. Nothing here may log what it holds."""
-    mount, settings = shell.path(_MOUNT), shell.path(_SETTINGS)
+    mount = shell.path(_MOUNT)
+    settings = shell.path(_SETTINGS)
     mount.mkdir(parents=True, exist_ok=True)
     shell.run("mount", "-o", "ro", "-L", label, str(mount))
     try:

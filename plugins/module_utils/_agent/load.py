@@ -7,19 +7,20 @@ import os
 import select
 import shutil
 import subprocess
+import sys
 import time
 from collections import deque
 from pathlib import Path
 
-from . import burner, commands, gpu_burn, hashcat, machine
-from .config import Config
-from .kernel import pci_address
+from .._protocol.agent_config import AgentConfig
+from .._protocol.summary import LOAD
+from .._telemetry.kernel_log import pci_address
+from .._tools.base import ENDLESS_SECONDS
+from .._tools.registry import TOOLS
+from .._tools.work_counter import WorkCounter
+from . import commands, machine
+from .burner import launch
 from .reporter import Reporter
-from .summary import LOAD
-from .tally import Tally
-from .tool import ENDLESS_SECONDS
-
-TOOLS = {"gpu-burn": gpu_burn.TOOL, "hashcat": hashcat.TOOL, "builtin": burner.TOOL}
 
 # A tool starts its clock after preparing the GPUs, and gpu-burn sleeps for 30 s before its verdict.
 OVERRUN_SECONDS = 600
@@ -30,7 +31,7 @@ _CHUNK = 16384
 _FLOOD_LINES = 100  # in one chunk, other than progress records
 
 
-def find_program(config: Config) -> str | None:
+def find_program(config: AgentConfig) -> str | None:
     return next(filter(None, map(shutil.which, TOOLS[config.tool].programs)), None)
 
 
@@ -38,13 +39,13 @@ def surroundings(program: str) -> tuple[str, dict[str, str]]:
     """The tool's working directory, where gpu-burn looks for its compare kernel, and its environment."""
     folder = Path(program).resolve().parent
     # An archive may bring its libraries. CUDA's own order of GPUs need not be nvidia-smi's.
-    own = [] if program in burner.TOOL.programs else [str(folder), f"{folder}/lib"]
+    own = [] if program == sys.executable else [str(folder), f"{folder}/lib"]
     # In a container, what we inherit may be the only way to the driver's libraries.
     libraries = ":".join(filter(None, [*own, os.environ.get("LD_LIBRARY_PATH")]))
     return str(folder), {"LD_LIBRARY_PATH": libraries, "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
 
 
-def run_cycles(config: Config, reporter: Reporter, program: str, loaded: set[int]) -> bool:
+def run_cycles(config: AgentConfig, reporter: Reporter, program: str, loaded: set[int]) -> bool:
     """Return whether all cycles ran. A tool that crashes is started again for the time that is left.
 
     `loaded` is kept to the GPUs that are past their warm-up.
@@ -75,21 +76,23 @@ def run_cycles(config: Config, reporter: Reporter, program: str, loaded: set[int
 class Invocation:
     """One process of the tool, from start to exit."""
 
-    def __init__(self, config: Config, reporter: Reporter, loaded: set[int], seconds: int) -> None:
-        self._config, self._reporter, self._loaded, self._seconds = config, reporter, loaded, seconds
+    def __init__(self, config: AgentConfig, reporter: Reporter, loaded: set[int], seconds: int) -> None:
+        self._config = config
+        self._reporter = reporter
+        self._loaded = loaded
+        self._seconds = seconds
         self._tool = TOOLS[config.tool]
         self._began = self._log_progress_at = reporter.now()
         self._messages: deque[str] = deque(maxlen=6)
         self._warned = False
         self.reader = self._tool.reader()
-        self.tally = Tally(reporter.summary, self.reader, self._began)
+        self.tally = WorkCounter(reporter.summary, self.reader, self._began)
 
     def run(self, program: str) -> bool:
         """Return whether the tool ran its time and gave a verdict."""
-        argv = [program, *self._tool.arguments(self._config, self._seconds, self._reporter.summary.gpus)]
-        self._reporter.say(
-            "agent", "running " + ("the built-in burner" if self._tool is burner.TOOL else " ".join(argv))
-        )
+        arguments = self._tool.arguments or launch.arguments
+        argv = [program, *arguments(self._config, self._seconds, self._reporter.summary.gpus)]
+        self._reporter.say("agent", "running " + ("the built-in burner" if self._tool.is_built_in else " ".join(argv)))
         folder, environment = surroundings(program)
         try:
             # hashcat and the driver keep compiled kernels under HOME.
@@ -129,7 +132,9 @@ class Invocation:
 
     def _take(self, text: str) -> int:
         """Return how many of its lines were messages."""
-        reporter, reader, name = self._reporter, self.reader, self._config.tool
+        reporter = self._reporter
+        reader = self.reader
+        name = self._config.tool
         reading = reader.feed(text)
         with reporter.lock:
             now = reporter.now()

@@ -9,21 +9,22 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 
-from . import commands, kernel
-from .config import Config
+from .._protocol.agent_config import UNIT, AgentConfig
+from .._telemetry import kernel_log
+from . import commands
 from .reporter import Reporter
 
-UNIT = "gpuproof-agent.service"
 WARNING = 4  # syslog priorities fall as they get more serious
 
 
 class KernelLog:
     """Reads the kernel's own buffer from the start of this boot, so no Xid depends on journald."""
 
-    def __init__(self, config: Config, reporter: Reporter) -> None:
+    def __init__(self, config: AgentConfig, reporter: Reporter) -> None:
         self.driver_lines: deque[str] = deque(maxlen=40)
         self._path = config.path(config.kernel_log) if config.kernel_log else None
-        self._reporter, self._from_boot = reporter, config.logs_from_boot
+        self._reporter = reporter
+        self._from_boot = config.logs_from_boot
 
     def run(self, done: threading.Event) -> None:
         if self._path is None:
@@ -45,17 +46,17 @@ class KernelLog:
         if not priority.isdigit():
             return
         message = message.replace("\\x0a", " ")
-        event = kernel.read_event(message)
+        event = kernel_log.read_event(message)
         if event:
             self._reporter.fault(event.kind, [message], event.detail, event.address)
-        about_the_driver = kernel.is_about_the_driver(message)
+        about_the_driver = kernel_log.is_about_the_driver(message)
         if about_the_driver:
             self.driver_lines.append(message)
         if event or about_the_driver or int(priority) % 8 <= WARNING:
             self._reporter.forward("kernel", message)
 
 
-def follow_journal(config: Config, reporter: Reporter, done: threading.Event) -> None:
+def follow_journal(config: AgentConfig, reporter: Reporter, done: threading.Event) -> None:
     """Forward this boot's warnings, and all that NVIDIA's services say."""
     past = "--lines=all" if config.logs_from_boot else "--lines=0"
     try:
@@ -80,7 +81,8 @@ def journal_text(line: str) -> str | None:
     """Return a journal entry as text, unless it is routine or has reached the controller another way."""
     try:
         entry = json.loads(line)
-        name, message = str(entry.get("SYSLOG_IDENTIFIER", "")), entry.get("MESSAGE") or ""
+        name = str(entry.get("SYSLOG_IDENTIFIER", ""))
+        message = entry.get("MESSAGE") or ""
         if isinstance(message, list):  # journald gives text with control characters as bytes
             message = bytes(message).decode(errors="replace")
         serious = int(entry.get("PRIORITY", 6)) <= WARNING

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from .._protocol.agent_config import BOOT_TAG, AgentConfig
 from . import commands
-from .config import Config
 
-BOOT_TAG = "gpuproof-boot-"
-NVIDIA, AMD = "0x10de", "0x1002"
+NVIDIA = "0x10de"
+AMD = "0x1002"
 # Display controllers and accelerators. NVSwitches and audio functions have the same vendors and other classes.
 _GPU_CLASSES = ("0x0300", "0x0302", "0x0380", "0x1200")
 
 
-def pci_gpus(config: Config, vendor: str) -> list[str]:
+def pci_gpus(config: AgentConfig, vendor: str) -> list[str]:
     """Describe each of the vendor's GPUs on the bus, with or without a driver. The address comes first."""
     return [
         f"{device.name} {vendor[2:]}:{_read(device / 'device')[2:]}, driver: {_driver(device)}"
@@ -23,7 +23,7 @@ def pci_gpus(config: Config, vendor: str) -> list[str]:
     ]
 
 
-def look_for_the_driver_in_a_mount(config: Config) -> None:
+def look_for_the_driver_in_a_mount(config: AgentConfig) -> None:
     """Some device plugins, such as GKE's, mount the driver where only NVIDIA's own images look."""
     for variable, folder in (("PATH", "bin"), ("LD_LIBRARY_PATH", "lib64")):
         path = config.path(f"/usr/local/nvidia/{folder}")
@@ -31,24 +31,24 @@ def look_for_the_driver_in_a_mount(config: Config) -> None:
             os.environ[variable] = os.pathsep.join(filter(None, [os.environ.get(variable), str(path)]))
 
 
-def uptime(config: Config) -> float | None:
+def uptime(config: AgentConfig) -> float | None:
     words = _read(config.path("/proc/uptime")).split()
     return float(words[0]) if words else None
 
 
-def is_our_vm(config: Config) -> bool:
+def is_our_vm(config: AgentConfig) -> bool:
     """Whether this is the VM that the configuration was made for, and not a host it was copied to."""
     return bool(config.vm_serial) and _read(config.path("/sys/class/dmi/id/product_serial")) == config.vm_serial
 
 
-def boot_number(config: Config) -> int:
+def boot_number(config: AgentConfig) -> int:
     """The controller numbers its planned restarts in the VM's asset tag, since the disk may forget them."""
     tag = _read(config.path("/sys/class/dmi/id/chassis_asset_tag")) if is_our_vm(config) else ""
     number = tag.removeprefix(BOOT_TAG)
     return int(number) if tag.startswith(BOOT_TAG) and number.isdigit() else 1
 
 
-def shut_down(config: Config, how: str) -> bool:
+def shut_down(config: AgentConfig, how: str) -> bool:
     """`how` is "poweroff" or "reboot"."""
     return is_our_vm(config) and commands.run(["systemctl", how], timeout=60).status == 0
 

@@ -10,14 +10,19 @@ import time
 import traceback
 from collections.abc import Callable
 
-from . import bake, burn_needs, discovery, exporter, lease, licensing, load, logs, machine
-from .config import Config
+from .._protocol import agent_config
+from .._protocol.agent_config import AgentConfig
+from .._protocol.sanitize import without_secrets
+from .._protocol.setup_errors import SetupError
+from .._protocol.summary import ABORTED, FINISHED, REBOOTING, SETUP
+from .._tools.registry import TOOLS
+from . import discovery, lease, licensing, load, logs, machine
+from .burner import libraries
+from .metrics import exporter
+from .provision import bake
+from .provision.preparation import Preparation
 from .reporter import Reporter
 from .sampler import Sampler
-from .setup import Preparation
-from .shell import SetupError
-from .summary import ABORTED, FINISHED, REBOOTING, SETUP
-from .text import without_secrets
 
 # Summaries go out with every sample while someone is likely to be watching, then less often.
 ATTENTIVE_SECONDS = 300
@@ -29,7 +34,7 @@ MOST_SETUP_STARTS = 4
 
 
 def main() -> None:
-    config = Config.load(sys.argv[1])
+    config = AgentConfig.load(sys.argv[1])
     # Unwinding stops the load tool, which lives in a session of its own.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     lease.hold(config)
@@ -44,7 +49,7 @@ def main() -> None:
 
 
 class Agent:
-    def __init__(self, config: Config, reporter: Reporter) -> None:
+    def __init__(self, config: AgentConfig, reporter: Reporter) -> None:
         self._config = config
         self._reporter = reporter
         self._kernel_log = logs.KernelLog(config, reporter)
@@ -71,7 +76,8 @@ class Agent:
 
     def _work(self) -> str:
         """Return the stage that the run is left in: a final one, or SETUP while the guest reboots."""
-        config, reporter = self._config, self._reporter
+        config = self._config
+        reporter = self._reporter
         self._account_for_restart()
         reporter.enter(SETUP, "looking for GPUs")
         self._background(self._heartbeat)
@@ -87,7 +93,7 @@ class Agent:
         if machine.is_our_vm(config):
             preparation.tidy()
             bake.seal(config)
-            reporter.say("agent", bake.BAKED)
+            reporter.say("agent", agent_config.BAKED)
         return FINISHED
 
     def _account_for_restart(self) -> None:
@@ -107,7 +113,8 @@ class Agent:
         return SETUP
 
     def _test(self) -> bool:
-        config, reporter = self._config, self._reporter
+        config = self._config
+        reporter = self._reporter
         query = None
         if not discovery.find_amd_gpus(config, reporter):
             query = discovery.find_nvidia_gpus(config, reporter, self._kernel_log)
@@ -116,13 +123,13 @@ class Agent:
         program = load.find_program(config)
         if not program:
             reporter.fault(
-                "tool-absent", [f"there is no {' or '.join(load.TOOLS[config.tool].programs)} on the agent's PATH"]
+                "tool-absent", [f"there is no {' or '.join(TOOLS[config.tool].programs)} on the agent's PATH"]
             )
             return False
         if not discovery.are_ours_to_load(config, reporter):
             return False
         if config.check_only:
-            burn_needs.require(config)
+            libraries.require(config)
             return True
         loaded: set[int] = set()
         if not query:
@@ -137,7 +144,8 @@ class Agent:
         return finished
 
     def _heartbeat(self) -> None:
-        reporter, history_due = self._reporter, HISTORY_INTERVAL
+        reporter = self._reporter
+        history_due = HISTORY_INTERVAL
         while not self._done.is_set():
             attentive = reporter.summary.load_seconds < ATTENTIVE_SECONDS
             reporter.news.wait(self._config.sample_interval if attentive else RELAXED_INTERVAL)
@@ -165,7 +173,7 @@ class Agent:
         return [without_secrets(line, secrets) for line in lines]
 
 
-def _linger(config: Config, reporter: Reporter) -> None:
+def _linger(config: AgentConfig, reporter: Reporter) -> None:
     """Repeat the final summary, often at first, so that lost and rotated lines cannot hide it."""
     deadline = time.monotonic() + (math.inf if config.linger is None else config.linger)
     pause = 0.25

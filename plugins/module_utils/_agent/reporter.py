@@ -12,12 +12,13 @@ import time
 from dataclasses import asdict
 from typing import Any
 
-from . import machine, records, stored
-from .config import Config
-from .history import History
-from .live import Live
-from .summary import Summary
-from .text import plain
+from .._protocol import records, stored
+from .._protocol.agent_config import AgentConfig
+from .._protocol.history import History
+from .._protocol.sanitize import plain
+from .._protocol.summary import Summary
+from . import machine
+from .metrics.live import Live
 
 # The console log is slow and rotates, so each source of log lines gets a burst and then a trickle.
 BURST_LINES = 200
@@ -28,7 +29,7 @@ REMEMBERED_STARTS = 50
 class Reporter:
     """Shared by all threads. Hold `lock` while changing `summary`."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: AgentConfig) -> None:
         self.lock = threading.RLock()
         self.news = threading.Event()  # set when the summary should go out early
         self.live = Live()
@@ -48,7 +49,8 @@ class Reporter:
     def enter(self, stage: str, activity: str) -> None:
         with self.lock:
             self.summary.elapsed = self.now()
-            self.summary.stage, self.summary.activity = stage, activity
+            self.summary.stage = stage
+            self.summary.activity = activity
             self.say("agent", activity)
             self.publish(with_history=self.summary.final)
 
@@ -133,7 +135,8 @@ class Reporter:
         boot = machine.boot_number(self._config)
         try:
             state = json.loads(self._state_file.read_text(encoding="ascii"))
-            summary, history = Summary.from_dict(state["summary"]), stored.from_dict(History, state["history"])
+            summary = Summary.from_dict(state["summary"])
+            history = stored.from_dict(History, state["history"])
         except (OSError, ValueError):
             # Lost state is not hidden: the controller sees a start that this summary does not list.
             return Summary(boot=boot), History()

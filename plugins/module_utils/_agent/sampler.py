@@ -5,9 +5,11 @@ from __future__ import annotations
 import threading
 import time
 
-from . import commands, history, licensing, nvidia_smi, telemetry
+from .._protocol.summary import Gpu
+from .._telemetry import smi_csv
+from .._telemetry.samples import add_sample, history_readings
+from . import commands, licensing
 from .reporter import Reporter
-from .summary import Gpu
 
 SAMPLES_PER_LICENCE_CHECK = 12
 
@@ -21,17 +23,19 @@ class Sampler:
         self._rates_sent: dict[str, int] = {}
 
     def run(self, interval: float, done: threading.Event) -> None:
-        samples, spent = 0, 0.0
+        samples = 0
+        spent = 0.0
         while not done.wait(max(0.1, interval - spent)):
-            began, samples = time.monotonic(), samples + 1
+            began = time.monotonic()
+            samples = samples + 1
             self.sample(with_licence=samples % SAMPLES_PER_LICENCE_CHECK == 0)
             spent = time.monotonic() - began
 
     def sample(self, with_licence: bool) -> None:
         reporter = self._reporter
         loaded = set(self._loaded)
-        outcome = commands.run(self._command, nvidia_smi.TIMEOUT)
-        table = nvidia_smi.read_csv(outcome.output)
+        outcome = commands.run(self._command, smi_csv.TIMEOUT)
+        table = smi_csv.read_csv(outcome.output)
         rows = {row.text("pci.bus_id"): row for row in table.rows}
         with reporter.lock:
             if reporter.summary.final:
@@ -55,13 +59,13 @@ class Sampler:
         if with_licence:
             licensing.check_again(reporter)
 
-    def _add(self, gpu: Gpu, row: nvidia_smi.Row, loaded: bool) -> None:
+    def _add(self, gpu: Gpu, row: smi_csv.Row, loaded: bool) -> None:
         now = self._reporter.now()
-        telemetry.add_sample(gpu, row, now, loaded)
-        for column, value in history.readings(row).items():
+        add_sample(gpu, row, now, loaded)
+        for column, value in history_readings(row).items():
             self._reporter.history.add(now, gpu.index, column, value)
 
-    def _new_rate(self, row: nvidia_smi.Row) -> dict[str, float]:
+    def _new_rate(self, row: smi_csv.Row) -> dict[str, float]:
         """For the charts. Only a batch since the last sample counts, or a stalled GPU would seem to keep its speed."""
         bus_id = row.text("pci.bus_id")
         gauge = next(

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
-from .._settings.table import CONTAINER, HOST
-from .model import Finding
+from .._common.modes import CONTAINER, HOST
+from .finding import Finding
 
 _WORDS = {
     CONTAINER: {
@@ -50,9 +51,9 @@ _FIXES = {
 }
 
 
-def in_terms_of(mode: str, findings: list[Finding]) -> list[Finding]:
+def in_terms_of(mode: str, findings: Sequence[Finding]) -> list[Finding]:
     if mode not in _WORDS:
-        return findings
+        return list(findings)
 
     def reworded(text: str) -> str:
         for pattern, word in _WORDS[mode].items():

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .._data import Object
-from .._results import result
+from .._common.objects import Object
+from .._model import result
 from .._settings.limits import Thresholds
 from . import verdict
 from .plan import Member, NodePlan

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import statistics
 
-from .._agent.history import History
-from .._data import Object, dig
-from .._findings.model import Finding, finding
+from .._common.objects import Object, dig
+from .._findings.finding import Finding, finding
+from .._protocol.history import History
 from .._settings.limits import Thresholds
 
 # Shares of one card add up to about the whole. Two cards would give twice that.
-LEAST_OF_ONE_CARD, MOST_OF_ONE_CARD = 50, 125
+LEAST_OF_ONE_CARD = 50
+MOST_OF_ONE_CARD = 125
 KEPT_MEMORY = 0.95
 
 
@@ -24,7 +25,8 @@ def pace(history: History | None, began: float | None) -> list[list[float]]:
 
 def judge(node: str, alone: Object, together: list[Object], limits: Thresholds) -> tuple[Object, list[Finding]]:
     """Take the results of runs that have passed."""
-    subject, solo = f"node/{node}", alone["gpus"][0]
+    subject = f"node/{node}"
+    solo = alone["gpus"][0]
     rates, overlap = _while_all_ran([result.get("pace", []) for result in together])
     whole = dig(solo, "throughput", "mean")
     # A sliver of overlap would mostly measure the VMs alone.
@@ -76,7 +78,8 @@ def judge(node: str, alone: Object, together: list[Object], limits: Thresholds) 
 def _while_all_ran(paces: list[list[list[float]]]) -> tuple[list[float], float]:
     if not all(paces):
         return [], 0
-    start, end = max(points[0][0] for points in paces), min(points[-1][0] for points in paces)
+    start = max(points[0][0] for points in paces)
+    end = min(points[-1][0] for points in paces)
     rates = [[rate for moment, rate in points if start <= moment <= end] for points in paces]
     return (list(map(statistics.median, rates)), end - start) if all(rates) else ([], 0)
 

@@ -6,9 +6,9 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterator
 
-from .._data import Object
-from .._findings.model import Finding, finding
-from .._results.baseline import FIGURES
+from .._common.objects import Object
+from .._findings.finding import Finding, finding
+from .._judge.baseline import FIGURES
 from .._settings.limits import Thresholds
 
 
@@ -20,7 +20,8 @@ def find(gpus: list[Object], limits: Thresholds) -> Iterator[tuple[Object, str, 
     """Yield each outlier, its kind and its finding."""
     for figure in FIGURES:
         for gpu, own, usual, peers in _against_peers(gpus, figure):
-            behind, unit = 100 - 100 * own / usual if usual else 0, gpu[figure]["unit"]
+            behind = 100 - 100 * own / usual if usual else 0
+            unit = gpu[figure]["unit"]
             if behind > limits.slower_percent:
                 words = (
                     f"{_named(gpu)} has {behind:.0f} % less {figure.replace('_', ' ')} than the others of its model."

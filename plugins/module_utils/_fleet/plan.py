@@ -6,16 +6,18 @@ import secrets
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 
-from .._agent import stored
-from .._data import Object
-from .._findings.model import Finding, Stop, errors, finding
-from .._manifests.run import Run, new_id, recorded
-from .._preflight import checks, containers, devices
-from .._preflight.devices import Device
+from .._common import modes
+from .._common.objects import Object
+from .._devices import devices
+from .._devices.devices import Device
+from .._findings.finding import Finding, FindingsError, errors, finding
+from .._model.run import Run, new_id, recorded
+from .._model.snapshot import Node, Snapshot
+from .._preflight import checks, containers
 from .._preflight.namespace import rule
-from .._preflight.snapshot import Node, Snapshot
-from .._settings.check import invalid
-from .._settings.table import Settings
+from .._protocol import stored
+from .._settings.schema import Settings
+from .._settings.validation import invalid
 
 MOST_RUNS = 10_000
 _MOST_GPUS_IN_A_RUN = 16
@@ -95,7 +97,7 @@ def make(snapshot: Snapshot, settings: Settings, baseline: Object | None) -> Pla
     if snapshot.nodes is None:
         fix = f"Ask for this rule in a ClusterRole (see deploy/rbac.yaml):\n{rule('list', '', 'nodes')}"
         summary = "A fleet is planned from the nodes, and you may not list them."
-        raise Stop(finding("permission-missing", "cluster", summary, ["denied: list nodes"], fix))
+        raise FindingsError(finding("permission-missing", "cluster", summary, ["denied: list nodes"], fix))
     named = settings.nodes or list(filter(None, [settings.node]))
     by_name = {node.name: node for node in snapshot.nodes}
     # KubeVirt allows a GPU any resource name.
@@ -109,20 +111,21 @@ def make(snapshot: Snapshot, settings: Settings, baseline: Object | None) -> Pla
     plan = Plan(
         new_id(), settings.name, snapshot.namespace, snapshot.owner, recorded(settings), asdict(settings.thresholds)
     )
-    plan.baseline, plan.isolation = baseline, settings.isolation
+    plan.baseline = baseline
+    plan.isolation = settings.isolation
     names = _names(plan)
     for name in chosen:
         node = by_name.get(name)
         plan.nodes.append(_node(snapshot, node, settings, bool(named), names) if node else _absent(name))
     if all(node.skipped for node in plan.nodes):  # preflight knows best why a cluster has nothing to offer
         summary = f"No node with GPUs for gpu_mode={settings.mode} matches gpu_node_selector."
-        raise Stop(
+        raise FindingsError(
             *errors(checks.check(snapshot, settings).findings) or [finding("no-suitable-node", "cluster", summary)]
         )
     widest = max((len(wave) for node in plan.nodes for wave in node.waves), default=0)
     if widest > settings.fleet_parallel:
         summary = f"The runs of one node must overlap, so gpu_fleet_parallel must be at least {widest}."
-        raise Stop(invalid("gpu_fleet_parallel", summary))
+        raise FindingsError(invalid("gpu_fleet_parallel", summary))
     plan.runs_within_quota = _runs_within_quota(snapshot, settings, plan)
     return plan
 
@@ -143,12 +146,13 @@ def _gpus(snapshot: Snapshot, settings: Settings) -> list[Device]:
 
 def _names(plan: Plan) -> Iterator[tuple[str, str]]:
     """The ids and names of the runs. Ids of one second would collide if each were drawn by itself."""
-    date, tag = plan.id[:-4], plan.id[-4:]
+    date = plan.id[:-4]
+    tag = plan.id[-4:]
     first = secrets.randbelow(0x10000)
     tags = (f"{(first + offset) % 0x10000:04x}" for offset in range(MOST_RUNS + 1))
     for number, own in enumerate((own for own in tags if own != tag), 1):
         yield date + own, f"{plan.name[:45].rstrip('-')}-{tag}-{number}"
-    raise Stop(invalid("gpu_nodes", f"A fleet has at most {MOST_RUNS} runs. Choose fewer nodes."))
+    raise FindingsError(invalid("gpu_nodes", f"A fleet has at most {MOST_RUNS} runs. Choose fewer nodes."))
 
 
 def _absent(name: str) -> NodePlan:
@@ -162,7 +166,8 @@ def _node(
     snapshot: Snapshot, node: Node, settings: Settings, named: bool, names: Iterator[tuple[str, str]]
 ) -> NodePlan:
     snapshot = replace(snapshot, nodes=[node])  # so that preflight's answer is about this one
-    settings, plan = replace(settings, node=node.name), NodePlan(node.name)
+    settings = replace(settings, node=node.name)
+    plan = NodePlan(node.name)
     present = [device for device in _gpus(snapshot, settings) if device.nodes or device.name in node.unhealthy]
     wanted = [
         d for d in present if (d.name == settings.device_name if settings.device_name else d.kind == settings.mode)
@@ -173,7 +178,8 @@ def _node(
         present and (not serves or settings.mode in {d.kind for d in present})
     )
     if not wanted and not named and elsewhere:
-        plan.skipped, plan.total = True, sum(int(node.total(device.name)) for device in present)
+        plan.skipped = True
+        plan.total = sum(int(node.total(device.name)) for device in present)
         plan.reason = f"Its GPUs are {', '.join(device.name for device in present) or f'set up for {serves}'}."
         return plan
     plan.device_name = ", ".join(device.name for device in wanted) or None
@@ -194,7 +200,8 @@ def _node(
 def _add_runs(
     plan: NodePlan, snapshot: Snapshot, settings: Settings, device: Device, names: Iterator[tuple[str, str]]
 ) -> None:
-    node, whole = device.nodes[0], device.kind != devices.VGPU and not containers.is_mig(device.nodes[0], device.name)
+    node = device.nodes[0]
+    whole = device.kind != modes.VGPU and not containers.is_mig(device.nodes[0], device.name)
     # The device plugin hands out the time slices of the least used card first, so one pod a card reaches them all.
     slices = containers.replicas(node, device.name)
     total = max(1, int(node.total(device.name)) // slices)
@@ -233,7 +240,7 @@ def _shortage(node: Node, resource: str, wanted: int, free: int, total: int) -> 
     return finding("gpus-busy", node.subject, summary, holders, "Run the fleet for this node when they are free.")
 
 
-def _about(node: Node, report: checks.Report) -> list[Finding]:
+def _about(node: Node, report: checks.PreflightReport) -> list[Finding]:
     """Where preflight says "no node", it means this one. Findings about the cluster stay as they are."""
     findings: list[Finding] = []
     for item in report.findings:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from typing import cast
 
-from .._data import Object
-from .._findings.model import PASS, SKIPPED, Finding, errors, finding, restated, verdict
-from .._results import result
+from .._common.modes import HOST
+from .._common.objects import Object
+from .._findings.finding import PASS, SKIPPED, Finding, errors, finding, restated, verdict
+from .._model import result
+from .._model.result_types import GpuResult, NodeResult
 from .._settings.limits import Thresholds
-from .._settings.table import HOST
 from . import isolation, outliers
 from .plan import Member, NodePlan
 
@@ -35,7 +37,7 @@ def conclude(
         [item for node in judged for item in (*node.findings, *node.findings_elsewhere)],
         proven=set(tested) == {PASS},
         run={**run, "count": sum(node.intended for node in nodes)},
-        gpus=gpus,
+        gpus=cast("list[GpuResult]", gpus),  # as the runs stored them, with the fleet's fields added
         nodes=rows,
         isolation=shares,
     )
@@ -43,9 +45,11 @@ def conclude(
 
 class _Node:
     def __init__(self, plan: NodePlan, results: Mapping[str, Object]) -> None:
-        self.plan, self.findings = plan, list(plan.findings)
+        self.plan = plan
+        self.findings = list(plan.findings)
         self.gpus: list[Object] = []
-        self._results, self._subject = results, f"node/{plan.name}"
+        self._results = results
+        self._subject = f"node/{plan.name}"
         self.proven: list[Object] = []  # those whose run proved the load, whatever it then found
         self._of_gpu: list[list[Finding]] = []
         self.findings_elsewhere: list[Finding] = []  # of its runs that landed on another node
@@ -79,7 +83,7 @@ class _Node:
                 self.findings += findings
         return rows
 
-    def row(self, counted: dict[str, str]) -> Object:
+    def row(self, counted: dict[str, str]) -> NodeResult:
         """`counted` has the cards of the nodes before this one, each with its node, and gets this node's."""
         plan = self.plan
         worked = []
@@ -122,7 +126,8 @@ class _Node:
 
     def _take_misplaced(self, found: Object, member: Member) -> None:
         """The run says nothing about this node. What it found belongs to the node that it ran on."""
-        actual, named = found["run"]["node"], f"run: {member.name}"
+        actual = found["run"]["node"]
+        named = f"run: {member.name}"
         summary = f"{self.plan.name} was not tested: its run landed on {actual}."
         self.findings.append(finding("wrong-node", self._subject, summary, [named]))
         uuids = [gpu["uuid"] for gpu in found["gpus"]]
@@ -138,7 +143,7 @@ class _Node:
         for item in found["findings"]:
             kind, _, numbers = item["subject"].partition("/")
             indexes = {int(number) for number in numbers.split(",")} if kind == "gpu" else set()
-            subject = self._subject + f"/gpu/{','.join(str(first + n) for n in sorted(indexes))}" * bool(indexes)
+            subject = self._subject + (f"/gpu/{','.join(str(first + n) for n in sorted(indexes))}" if indexes else "")
             summary = re.sub(r"^GPU (\d+)", lambda match: f"GPU {first + int(match[1])}", item["summary"])
             about.append((indexes, restated(item, subject, f"{self.plan.name}: {summary}", [f"run: {member.name}"])))
         self.findings += [item for _, item in about]

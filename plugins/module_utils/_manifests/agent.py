@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-import io
-import zipfile
-from functools import cache
-from importlib import resources
 from typing import TYPE_CHECKING
 
-from .. import _agent
-from .._agent.config import Config
-from .._settings.table import Settings
-from .run import Run
+from .._model.run import Run
+from .._protocol.agent_config import AgentConfig
+from .._settings.schema import Settings
 
 if TYPE_CHECKING:
     # Ansible ships a module with all that it seems to import. A real import would compile the whole agent each time.
     from .._agent import main  # noqa: F401
 
 
-def load_config(run: Run, settings: Settings) -> Config:
+def load_config(run: Run, settings: Settings) -> AgentConfig:
     """What is the same wherever the agent runs. It allows no change to the machine."""
-    return Config(
+    return AgentConfig(
         run_id=run.id,
         tool=settings.tool,
         gpu_count=settings.count,
@@ -36,17 +31,3 @@ def load_config(run: Run, settings: Settings) -> Config:
         license_wait=settings.license_wait,
         allow_unlicensed=settings.allow_unlicensed,
     )
-
-
-@cache
-def agent_archive() -> bytes:
-    """The agent's package as a zip file that Python can run."""
-    sources = {"__main__.py": "from gpuproof_agent.main import main\n\nmain()\n"}
-    for file in resources.files(_agent.__name__).iterdir():
-        if file.name.endswith(".py"):
-            sources[f"gpuproof_agent/{file.name}"] = file.read_text(encoding="utf-8")
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, source in sorted(sources.items()):
-            archive.writestr(zipfile.ZipInfo(name), source, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from .._data import Object
+from .._common.objects import Object
 from .._settings.limits import Thresholds
 
-_CRITICAL, _WARNING = "critical", "warning"
+_CRITICAL = "critical"
+_WARNING = "warning"
 _GPU = "GPU {{ $labels.gpu }} of {{ $labels.hostname }}"
 _GUEST = "{{ $labels.hostname }}"
 # The Xids that the verdict takes as warnings.
 _NOTICES = "(43|45|63|92|154)( nonfatal)?|(74|136|14[4-9]|150) nonfatal"
 _FAULTS_WITH_OTHER_RULES = "xid|mismatch|restarted|sample-failed"
 _HARMLESS_FAULTS = "metrics-unserved|cublas-unusable"
-_SAME_GUEST, _SAME_GPU = "on (job, instance)", "on (job, instance, gpu)"
+_SAME_GUEST = "on (job, instance)"
+_SAME_GPU = "on (job, instance, gpu)"
 
 
 def rule_group(limits: Thresholds, run_id: str | None = None) -> Object:
@@ -30,8 +32,10 @@ def rule_group(limits: Thresholds, run_id: str | None = None) -> Object:
     def where(metric: str, label: str, operator: str, value: str) -> str:
         return of(metric, f'{label}{operator}"{value}"')
 
-    wait, working = of("batch_wait_seconds"), f"{of('warming_up')} == 0"
-    wrong, loading = f"{of('wrong_results_total')} > 0", where("stage", "stage", "=", "load")
+    wait = of("batch_wait_seconds")
+    working = f"{of('warming_up')} == 0"
+    wrong = f"{of('wrong_results_total')} > 0"
+    loading = where("stage", "stage", "=", "load")
     rules = [
         _alert(
             "WrongResults",

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .._agent.bake import BAKED
-from .._settings.table import STOCK_IMAGE, Settings
-from .run import Run
+from .._model.run import Run
+from .._protocol.agent_config import BAKED
+from .._settings.schema import STOCK_IMAGE, Settings
 from .user_data import agent_config, user_data
 
 _SERIAL = "gpuproof-golden-image"

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from .._data import Object, owned_by
-from .._settings.table import Settings
+from .._common.objects import Object, owned_by
+from .._model.run import RUN_ID, Run
+from .._settings.schema import Settings
 from .alerts import rule_group
-from .run import RUN_ID, Run
 
 PORT_NAME = "metrics"
 SCRAPE_INTERVAL = "15s"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._data import Object, dig, merge_patch
-from .._findings.model import Stop
-from .._settings.check import invalid
-from .._settings.table import STOCK_POD_IMAGE, Settings
-from .run import Run
+from .._common.objects import Object, dig, merge_patch
+from .._findings.finding import FindingsError
+from .._model.run import Run
+from .._settings.schema import STOCK_POD_IMAGE, Settings
+from .._settings.validation import invalid
 from .vm import GPU_TOLERATION, affinity_to
 
 AGENT = "agent"
@@ -110,4 +110,4 @@ def _check_patched(manifest: Object, settings: Settings) -> None:
         problem = f"must leave the pod {settings.count} of {settings.device_name}, as gpu_count says"
     else:
         return
-    raise Stop(invalid("gpu_pod_patch", f"gpu_pod_patch {problem}."))
+    raise FindingsError(invalid("gpu_pod_patch", f"gpu_pod_patch {problem}."))

@@ -6,10 +6,11 @@ import base64
 import json
 from dataclasses import asdict, replace
 
-from .._data import Object
-from .._settings.table import Settings
-from .agent import agent_archive, load_config
-from .run import Run
+from .._agent.archive import agent_archive
+from .._common.objects import Object
+from .._model.run import Run
+from .._settings.schema import Settings
+from .agent import load_config
 
 
 def secret(run: Run, settings: Settings) -> Object:

@@ -6,18 +6,18 @@ import base64
 import json
 from dataclasses import asdict, fields, replace
 
-from .._agent.config import Config, Setup
-from .._agent.logs import UNIT
-from .._data import Object
-from .._settings.table import Settings
-from .agent import agent_archive, load_config
-from .run import Run
+from .._agent.archive import agent_archive
+from .._common.objects import Object
+from .._model.run import Run
+from .._protocol.agent_config import UNIT, AgentConfig, ProvisioningConfig
+from .._settings.schema import Settings
+from .agent import load_config
 from .vm import LICENSE_LABEL
 
 AGENT_PATH = "/opt/gpuproof/agent.pyz"
 CONFIG_PATH = "/etc/gpuproof/agent.json"
 
-_SETUP_SETTINGS = [field.name for field in fields(Setup) if field.name != "install"]
+_SETUP_SETTINGS = [field.name for field in fields(ProvisioningConfig) if field.name != "install"]
 # No After=: ordering this unit after cloud-final or multi-user.target can make a cycle or a deadlock.
 _UNIT_FILE = f"""\
 [Unit]
@@ -49,7 +49,7 @@ def secret(run: Run, settings: Settings) -> Object:
     }
 
 
-def user_data(config: Config, ssh_keys: list[str]) -> str:
+def user_data(config: AgentConfig, ssh_keys: list[str]) -> str:
     files = {
         AGENT_PATH: agent_archive(),
         CONFIG_PATH: json.dumps(asdict(config), indent=2).encode(),
@@ -74,10 +74,12 @@ def user_data(config: Config, ssh_keys: list[str]) -> str:
     return "#cloud-config\n" + json.dumps(cloud_config, indent=2) + "\n"
 
 
-def agent_config(run: Run, settings: Settings) -> Config:
+def agent_config(run: Run, settings: Settings) -> AgentConfig:
     return replace(
         load_config(run, settings),
-        setup=Setup(install=not settings.image, **{name: getattr(settings, name) for name in _SETUP_SETTINGS}),
+        setup=ProvisioningConfig(
+            install=not settings.image, **{name: getattr(settings, name) for name in _SETUP_SETTINGS}
+        ),
         license_disk=LICENSE_LABEL if settings.license_secret else None,
         sinks=["/dev/ttyAMA0", "/dev/ttyS0"],  # the first serial port on Arm, and on x86
         journal=True,

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._data import Object, dig, merge_patch
-from .._findings.model import Stop
-from .._settings.check import invalid
-from .._settings.table import STOCK_IMAGE, Settings
-from .run import Run
+from .._common.modes import VGPU
+from .._common.objects import Object, dig, merge_patch
+from .._findings.finding import FindingsError
+from .._model.run import Run
+from .._settings.schema import STOCK_IMAGE, Settings
+from .._settings.validation import invalid
 
 LICENSE_LABEL = "GPUPROOF_LICENSE"
 GPU_TOLERATION = {"key": "nvidia.com/gpu", "operator": "Exists"}
@@ -91,7 +92,7 @@ def affinity_to(node: str) -> Object:
 
 def _gpu(index: int, settings: Settings) -> Object:
     gpu: Object = {"name": f"gpu{index}", "deviceName": settings.device_name}
-    if settings.mode == "vgpu":
+    if settings.mode == VGPU:
         # Left unsaid, the first vGPU gets a display. libvirt allows one boot framebuffer.
         gpu["virtualGPUOptions"] = {"display": {"enabled": settings.vgpu_display and index == 0}}
     return gpu
@@ -151,7 +152,7 @@ def _check_patched(vm: Object, run: Run, settings: Settings) -> None:
         problem = "must leave the serial console and its log on: they carry the results"
     else:
         return
-    raise Stop(invalid("gpu_vm_patch", f"gpu_vm_patch {problem}."))
+    raise FindingsError(invalid("gpu_vm_patch", f"gpu_vm_patch {problem}."))
 
 
 def _without_blanks(mapping: Object) -> Object:

@@ -5,29 +5,20 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from .._data import Object, dig
-from .._findings.model import Finding, errors, finding, ordered, softened
+from .._common.modes import CONTAINER, PASSTHROUGH, VGPU
+from .._common.objects import Object, dig
+from .._devices import choice, devices, placement
+from .._devices.demand import Demand, demand_of
+from .._devices.devices import Device
+from .._findings.finding import Finding, errors, finding, ordered, softened
 from .._findings.wording import in_terms_of
-from .._manifests.run import Run, conflict
 from .._manifests.vm import virtual_machine
-from .._settings.table import CONTAINER, Settings
-from . import (
-    choice,
-    combinations,
-    containers,
-    devices,
-    gpu_operator,
-    kubevirt,
-    mdevs,
-    namespace,
-    placement,
-    quotas,
-    storage,
-)
-from .demand import Demand, demand_of
-from .devices import PASSTHROUGH, VGPU, Device
+from .._model.result_types import InventoryRow
+from .._model.run import Run, conflict
+from .._model.snapshot import Node, Snapshot
+from .._settings.schema import Settings
+from . import combinations, containers, gpu_operator, kubevirt, mdevs, namespace, quotas, storage
 from .footprint import footprint_of
-from .snapshot import Node, Snapshot
 
 # These say that there is no device. A finding that says why takes their place.
 _SYMPTOMS = ("device-not-found", "device-not-advertised", "device-is-for-containers")
@@ -43,14 +34,14 @@ _ABOUT_CREATION = (
 _UNCHOSEN = "gpuproof.io/unchosen"
 
 
-class Report(NamedTuple):
+class PreflightReport(NamedTuple):
     findings: list[Finding]
     device_name: str | None
     nodes: list[str]  # those that can take the VM
-    inventory: list[Object]
+    inventory: list[InventoryRow]
 
 
-def check(snapshot: Snapshot, settings: Settings, runs: int = 1) -> Report:
+def check(snapshot: Snapshot, settings: Settings, runs: int = 1) -> PreflightReport:
     """`runs` is how many such runs must exist at once."""
     known = devices.known_devices(snapshot)
     device, demand, fitting, findings = (_for_a_pod if settings.mode == CONTAINER else _for_a_vm)(
@@ -62,7 +53,7 @@ def check(snapshot: Snapshot, settings: Settings, runs: int = 1) -> Report:
     findings += _not_checked(snapshot)
     if snapshot.own_run and dig(snapshot.vmi, "status", "nodeName") and not settings.replace:
         findings = [softened(item) if item["id"] in _ABOUT_CREATION else item for item in findings]
-    return Report(
+    return PreflightReport(
         ordered(in_terms_of(settings.mode, findings)),
         device.name if device else None,
         [node.name for node in fitting],

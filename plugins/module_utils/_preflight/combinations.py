@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .._agent import distros
-from .._agent.burn_matrices import PRECISIONS
-from .._agent.config import PROFILES, Setup
-from .._agent.shell import Unsupported
-from .._findings.model import Finding, finding
+from .._agent.provision import distros
+from .._common.modes import CONTAINER, HOST, VGPU
+from .._findings.finding import Finding, finding
+from .._protocol.agent_config import PROFILES, ProvisioningConfig
+from .._protocol.setup_errors import Unsupported
 from .._settings.conflicts import DISK_SOURCES
-from .._settings.table import CONTAINER, HOST, STOCK_IMAGE, Settings
+from .._settings.schema import STOCK_IMAGE, Settings
+from .._tools.registry import AMD_ADVICE, TOOLS
 
 _STOCK_DISK = re.compile(r"(?:docker://)?quay\.io/containerdisks/([-a-z]+)(?::(\S+))?")
 _PROFILE = re.compile(r"-(\d+)([ABCQ])$")
@@ -31,6 +32,7 @@ def _guest(settings: Settings, device_name: str) -> Iterator[tuple[str, str, str
     source = next(filter(None, (getattr(settings, name) for name in DISK_SOURCES)), STOCK_IMAGE)
     stock = _STOCK_DISK.fullmatch(source)
     seen = f"the disk is {source}"
+    package = TOOLS[settings.tool].package
     if settings.image and (settings.driver_url or settings.driver_version):
         yield (
             "No driver is installed in gpu_image.",
@@ -44,12 +46,12 @@ def _guest(settings: Settings, device_name: str) -> Iterator[tuple[str, str, str
         yield "gpu_image is a stock image with no driver, and nothing is installed in gpu_image.", seen, fix
     elif device_name.startswith("amd.com/"):
         yield "gpuproof installs no driver for AMD GPUs.", seen, "Set gpu_image to one with amdgpu, OpenCL and hashcat."
-    elif settings.mode == "vgpu" and not settings.driver_url:
+    elif settings.mode == VGPU and not settings.driver_url:
         fix = f"Set gpu_driver_url and gpu_driver_sha256 to that driver, or gpu_image to {_GOLDEN}."
         yield "A vGPU needs NVIDIA's vGPU guest driver, and there is neither an image nor a driver URL.", seen, fix
-    elif stock.groups() == ("debian", "12") and settings.tool == "gpu-burn" and not settings.tool_url:
+    elif package and stock.groups() in package.missing_from and not settings.tool_url:
         yield (
-            "Debian 12 has no package of gpu-burn.",
+            f"{stock[1].capitalize()} {stock[2]} has no package of {settings.tool}.",
             seen,
             "Use gpu_tool=builtin, Debian 13, or gpu_tool_url with gpu_tool_sha256.",
         )
@@ -62,7 +64,7 @@ def _as_the_guest_would(image: str, tag: str, settings: Settings) -> Unsupported
     release = re.match(r"\d+(?:\.\d+)?", tag)
     if not release or settings.driver_url:
         return None
-    setup = Setup(driver_source=settings.driver_source, driver_version=settings.driver_version)
+    setup = ProvisioningConfig(driver_source=settings.driver_source, driver_version=settings.driver_version)
     try:
         distros.driver_packages(distros.identify(f"ID={image.removesuffix('-stream')}\nVERSION_ID={release[0]}"), setup)
     except Unsupported as refusal:
@@ -71,24 +73,24 @@ def _as_the_guest_would(image: str, tag: str, settings: Settings) -> Unsupported
 
 
 def _tool(settings: Settings) -> Iterator[tuple[str, str, str]]:
-    tool, precision, profile = settings.tool, settings.precision, settings.profile
-    if tool == "hashcat" and precision != "single":
-        yield (
-            "hashcat does integer work, and has no precision.",
-            f"gpu_precision is {precision}",
-            "Leave gpu_precision out.",
-        )
-    if tool == "gpu-burn" and PRECISIONS[precision].needs_cublas:
-        yield f"gpu-burn has no {precision} mode.", f"gpu_precision is {precision}", "Use gpu_tool=builtin."
-    if tool != "builtin" and profile != "mixed":
-        yield f"{tool} has no profiles.", f"gpu_profile is {profile}", "Use gpu_tool=builtin, or leave gpu_profile out."
-    if tool == "builtin" and settings.tool_url:
+    tool = TOOLS[settings.tool]
+    precision = settings.precision
+    profile = settings.profile
+    if not tool.precisions and precision != "single":
+        cause = f"{tool.name} does integer work, and has no precision."
+        yield cause, f"gpu_precision is {precision}", "Leave gpu_precision out."
+    if tool.precisions and precision not in tool.precisions:
+        yield f"{tool.name} has no {precision} mode.", f"gpu_precision is {precision}", "Use gpu_tool=builtin."
+    if not tool.has_profiles and profile != "mixed":
+        fix = "Use gpu_tool=builtin, or leave gpu_profile out."
+        yield f"{tool.name} has no profiles.", f"gpu_profile is {profile}", fix
+    if tool.is_built_in and settings.tool_url:
         yield (
             "The built-in burner is part of the agent.",
             "gpu_tool_url is set",
             "Leave gpu_tool_url and gpu_tool_sha256 out.",
         )
-    if tool == "builtin" and "compute" not in PROFILES[profile]:
+    if tool.has_profiles and "compute" not in PROFILES[profile]:
         cause = f"The {profile} profile multiplies nothing"
         if precision != "single":
             yield f"{cause}, and has no precision.", f"gpu_precision is {precision}", "Leave gpu_precision out."
@@ -98,15 +100,14 @@ def _tool(settings: Settings) -> Iterator[tuple[str, str, str]]:
 
 def _load(settings: Settings, device_name: str) -> Iterator[tuple[str, str, str]]:
     seen = f"the device is {device_name}"
+    tool = TOOLS[settings.tool]
+    needed = tool.least_memory_gib.get(settings.precision)
     profile = _PROFILE.search(device_name)
-    if settings.tool != "hashcat" and device_name.startswith("amd.com/"):
-        yield f"{settings.tool} runs on NVIDIA GPUs only.", seen, "Use gpu_tool=hashcat."
+    if not tool.runs_on_amd and device_name.startswith("amd.com/"):
+        yield f"{settings.tool} runs on NVIDIA GPUs only.", seen, AMD_ADVICE
     if profile and profile[2] == "A":
         yield "A vGPU profile of the A series runs no compute work.", seen, "Use a profile that ends in Q or C."
-    elif profile and settings.tool == "gpu-burn":
-        # Two inputs and two results, of 256 MiB each or twice that in double precision.
-        needed = 2 if settings.precision == "double" else 1
-        if int(profile[1]) * settings.memory_percent / 100 <= needed:
-            share = f"{settings.memory_percent} % of {profile[1]} GiB"
-            summary = f"gpu-burn needs over {needed} GiB to compare anything, and would get {share}."
-            yield summary, seen, "Use gpu_tool=builtin, a larger profile, or a higher gpu_memory_percent."
+    elif profile and needed and int(profile[1]) * settings.memory_percent / 100 <= needed:
+        share = f"{settings.memory_percent} % of {profile[1]} GiB"
+        summary = f"{tool.name} needs over {needed} GiB to compare anything, and would get {share}."
+        yield summary, seen, "Use gpu_tool=builtin, a larger profile, or a higher gpu_memory_percent."

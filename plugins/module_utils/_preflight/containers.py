@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from .._data import Object, dig, name_of
-from .._findings.model import Finding, errors, finding, softened
+from .._common.modes import CONTAINER
+from .._common.objects import Object, dig, name_of
+from .._devices import devices, patches, placement
+from .._devices.demand import Demand, demand_of_pod
+from .._devices.devices import Device
+from .._findings.finding import Finding, errors, finding, softened
 from .._manifests.pod import pod
-from .._manifests.run import Run
-from .._settings.table import CONTAINER, STOCK_POD_IMAGE, Settings
-from . import devices, gpu_operator, operands, patches, placement
-from .demand import Demand, demand_of_pod
-from .devices import Device
-from .snapshot import Node, Snapshot
+from .._model.run import Run
+from .._model.snapshot import Node, Snapshot
+from .._settings.schema import STOCK_POD_IMAGE, Settings
+from .._tools.registry import TOOLS
+from . import gpu_operator, operands
 
 WHOLE_GPU = "nvidia.com/gpu"
 _NFD_WORKER = re.compile(r"(?:nfd|node-feature-discovery)-worker")
@@ -117,10 +120,11 @@ def _kind(snapshot: Snapshot, nodes: list[Node]) -> list[Finding]:
 
 
 def _runtime(snapshot: Snapshot, settings: Settings, offering: list[Node]) -> list[Finding]:
-    wanted, chosen = settings.runtime_class, _runtime_class(snapshot, settings)
+    wanted = settings.runtime_class
+    chosen = _runtime_class(snapshot, settings)
     if not wanted:
         by_cdi = settings.ephemeral_check and snapshot.policy and operands.is_enabled(snapshot.policy, "cdi")
-        return [finding("cdi-needs-runtime-class", "settings", evidence=["cdi.enabled is not false"])] * bool(by_cdi)
+        return [finding("cdi-needs-runtime-class", "settings", evidence=["cdi.enabled is not false"])] if by_cdi else []
     subject = f"runtimeclass/{wanted}"
     if not chosen:
         if snapshot.runtime_classes is None:
@@ -138,7 +142,7 @@ def _runtime(snapshot: Snapshot, settings: Settings, offering: list[Node]) -> li
 
 def _combinations(settings: Settings, device: Device, offering: list[Node]) -> list[Finding]:
     refusals = []
-    if settings.tool != "builtin" and not settings.image:
+    if not TOOLS[settings.tool].is_built_in and not settings.image:
         fix = f"Use -e gpu_tool=builtin, or set gpu_image to an image with {settings.tool} and Python."
         refusals.append((f"The default image has no {settings.tool}.", f"the image is {STOCK_POD_IMAGE}", fix))
     seen = f"the device is {device.name}"
@@ -154,7 +158,9 @@ def _combinations(settings: Settings, device: Device, offering: list[Node]) -> l
         )
     findings = [finding("combination-unsupported", "settings", cause, [seen], fix) for cause, seen, fix in refusals]
     shared = [f"{node.name}: {device.name} is shared" for node in offering if replicas(node, device.name) > 1]
-    return findings + [finding("gpu-time-sliced", device.name, evidence=shared)] * bool(shared)
+    if shared:
+        return [*findings, finding("gpu-time-sliced", device.name, evidence=shared)]
+    return findings
 
 
 def is_mig(node: Node, resource: str) -> bool:

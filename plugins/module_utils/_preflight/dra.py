@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from .._findings.model import Finding, finding
-from .._settings.table import CONTAINER
-from . import devices, operands
-from .snapshot import Node, Snapshot
+from .._common.modes import CONTAINER
+from .._devices import devices
+from .._findings.finding import Finding, finding
+from .._model.snapshot import Node, Snapshot
+from . import operands
 
 # The GPU Operator sets it on every GPU node while there is a GPUCluster.
 _LABEL = "nvidia.com/gpu.deploy.dra-driver"

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._data import Object, dig
-from .._quantity import quantity
-from .._settings.table import Settings
+from .._common.objects import Object, dig
+from .._common.quantities import quantity
+from .._devices.demand import Demand
+from .._model.snapshot import Snapshot
+from .._settings.schema import Settings
 from . import storage
-from .demand import Demand
-from .snapshot import Snapshot
 
 RUN_POD = "the VM"
 IMPORTER_POD = "CDI's importer"

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
-from .._data import Object, condition, dig, explanation, name_of
-from .._findings import container_signatures, operand_signatures, signatures
-from .._findings.model import Finding, errors, finding, softened
-from .._settings.table import CONTAINER
-from . import devices, dra, operands, patches
-from .devices import PASSTHROUGH, VGPU, WORKLOAD
-from .snapshot import Node, Snapshot
+from .._common.modes import CONTAINER, PASSTHROUGH, VGPU
+from .._common.objects import Object, condition, dig, explanation, name_of
+from .._devices import devices, patches
+from .._devices.devices import WORKLOAD
+from .._findings.finding import Finding, errors, finding, softened
+from .._findings.log_patterns import container_signatures, operand_signatures, signatures
+from .._model.snapshot import Node, Snapshot
+from . import dra, operands
 
 _NODES_REPORTED = 5
 _HOST_DRIVER = re.compile(r"driver is (?:already )?pre-installed on")
@@ -104,7 +105,11 @@ def _switches(policy: Object, mode: str) -> list[Finding]:
         evidence.append(f"spec.sandboxWorkloads.mode is {spec['sandboxWorkloads']['mode']}")
     if not changes:
         return []
-    image = " vgpuManager also needs the image that you built from NVIDIA's vGPU software." * ("vgpuManager" in changes)
+    image = (
+        " vgpuManager also needs the image that you built from NVIDIA's vGPU software."
+        if "vgpuManager" in changes
+        else ""
+    )
     command = patches.set_field("clusterpolicies.nvidia.com", policy, ("spec",), changes)
     fix = f"Change the ClusterPolicy, and the Helm values too, so that an upgrade keeps it.{image}\n{command}"
     summary = (
@@ -172,7 +177,8 @@ def host_driver_signs(snapshot: Snapshot, node: Node) -> list[str]:
 
 
 def _unhealthy(snapshot: Snapshot, node: Node, operand: str, pod: Object) -> Finding:
-    states, lines = operands.state_lines(pod), operands.telling_lines(_log(snapshot, pod))
+    states = operands.state_lines(pod)
+    lines = operands.telling_lines(_log(snapshot, pod))
     where = [name_of(pod), "-n", pod["metadata"]["namespace"]]
     if lines:
         command = patches.kubectl("logs", *where, "-c", operands.telling_container(pod)["name"])

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from .._data import Object, condition, dig, explanation, name_of
-from .._findings.model import Finding, finding
-from . import patches
-from .demand import Demand
-from .snapshot import Snapshot
+from .._common.objects import Object, condition, dig, explanation, name_of
+from .._devices import patches
+from .._devices.demand import Demand
+from .._findings.finding import Finding, finding
+from .._model.snapshot import Snapshot
 
 OLDEST = (1, 1)
 _IMAGE_VOLUMES_BY_DEFAULT = (1, 35)  # of Kubernetes
@@ -29,7 +29,8 @@ def add_gates(snapshot: Snapshot, *gates: str) -> str:
 
 
 def _health(snapshot: Snapshot) -> list[Finding]:
-    kubevirt, findings = snapshot.kubevirt, []
+    kubevirt = snapshot.kubevirt
+    findings = []
     if snapshot.kubevirt_version and snapshot.kubevirt_version < OLDEST:
         evidence = [f"status.observedKubeVirtVersion: {kubevirt['status']['observedKubeVirtVersion']}"]
         findings.append(finding("kubevirt-too-old", subject(snapshot), evidence=evidence))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._data import Object, dig, name_of
-from .._findings.model import Finding, finding
-from .._quantity import amount, quantity
+from .._common.objects import Object, dig, name_of
+from .._common.quantities import amount, quantity
+from .._findings.finding import Finding, finding
+from .._model.snapshot import Amounts, pod_amounts
 from .footprint import Footprint, containers_of
-from .snapshot import Amounts, pod_amounts
 
 _HELPER_FIX = (
     "Relax the LimitRange, or use another gpu_namespace. The sizes of KubeVirt's helper containers are set in its "
@@ -24,7 +24,8 @@ def check(limit_range: Object, footprint: Footprint) -> list[Finding]:
             conflicts |= _of_containers(rule, footprint)
         elif rule["type"] == "Pod":
             for title, pod in footprint.pods.items():
-                requests, limits = pod_amounts(pod, "requests"), pod_amounts(pod, "limits")
+                requests = pod_amounts(pod, "requests")
+                limits = pod_amounts(pod, "limits")
                 conflicts |= dict.fromkeys(_out_of_bounds(rule, title, requests, limits))
         elif rule["type"] == "PersistentVolumeClaim":
             for claim in footprint.claims:
@@ -40,7 +41,8 @@ def check(limit_range: Object, footprint: Footprint) -> list[Finding]:
 def _of_containers(rule: Object, footprint: Footprint) -> dict[str, str | None]:
     conflicts: dict[str, str | None] = {}
     for container in (container for pod in footprint.pods.values() for container in containers_of(pod)):
-        requests, limits = container["resources"]["requests"], container["resources"]["limits"]
+        requests = container["resources"]["requests"]
+        limits = container["resources"]["limits"]
         is_main = container is footprint.main_container
         title = "the VM" if is_main else f"the container {container['name']}"
         for conflict in _out_of_bounds(rule, title, requests, limits):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from .._data import dig
-from .._findings.model import Finding, finding
-from . import devices, kubevirt, patches
-from .devices import MDEV_LIST, PCI_LIST, VGPU, Device
-from .snapshot import Snapshot
+from .._common.modes import VGPU
+from .._common.objects import dig
+from .._devices import devices, patches
+from .._devices.devices import MDEV_LIST, PCI_LIST, Device
+from .._findings.finding import Finding, finding
+from .._model.snapshot import Snapshot
+from . import kubevirt
 
 
 def check(snapshot: Snapshot, device: Device | None, known: list[Device]) -> list[Finding]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from .._findings.model import Finding, finding
-from .._settings.table import CONTAINER, Settings
-from . import limit_ranges, patches, quotas
-from .demand import Demand
+from .._common.modes import CONTAINER
+from .._devices import patches
+from .._devices.demand import Demand
+from .._findings.finding import Finding, finding
+from .._model.snapshot import Snapshot
+from .._settings.schema import Settings
+from . import limit_ranges, quotas
 from .footprint import footprint_of
-from .snapshot import Snapshot
 
 _ENFORCE = "pod-security.kubernetes.io/enforce"
 _SECCOMP_PROFILE = ("seccompConfiguration", "virtualMachineInstanceProfile", "customProfile")

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 
-from .._data import Object, condition, container_statuses, dig, explanation, labels_of
-from .._settings.table import CONTAINER
-from .devices import PASSTHROUGH, VGPU
-from .snapshot import Node
+from .._common.modes import CONTAINER, PASSTHROUGH, VGPU
+from .._common.objects import Object, condition, container_statuses, dig, explanation, labels_of
+from .._model.snapshot import Node
 
 VGPU_STATE = "nvidia.com/vgpu.config.state"
 DRA_DRIVER = "dra-driver"  # no mode needs it

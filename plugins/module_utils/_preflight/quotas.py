@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from decimal import Decimal
 
-from .._data import Object, dig, name_of
-from .._findings.model import Finding, finding
-from .._quantity import amount, quantity
-from .._settings.table import CONTAINER, Settings
+from .._common.modes import CONTAINER
+from .._common.objects import Object, dig, name_of
+from .._common.quantities import amount, quantity
+from .._findings.finding import Finding, finding
+from .._model.snapshot import Amounts, Snapshot, pod_amounts
+from .._settings.schema import Settings
 from .footprint import Footprint, containers_of
-from .snapshot import Amounts, Snapshot, pod_amounts
 
 # Under a quota on one of these, every container must have that request or limit.
 _REQUIRED = ("requests.cpu", "requests.memory", "limits.cpu", "limits.memory")
@@ -78,7 +79,8 @@ def _used(quota: Object, key: str) -> str:
 
 def _shortages(quota: Object, charges: Amounts, runs: int) -> tuple[list[str], list[str]]:
     """The keys whose limit is too small, and those that others have used up."""
-    too_small, used_up = [], []
+    too_small = []
+    used_up = []
     who = "the VM needs" if runs == 1 else f"the node's {runs} runs need"
     for key, limit in _limits(quota).items():
         need = charges.get(key, Decimal(0)) * runs

@@ -7,12 +7,12 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from .._data import Object, condition, dig, explanation, name_of
-from .._findings.model import Finding, finding
-from .._quantity import quantity
-from .._settings.table import Settings
-from . import patches, placement
-from .snapshot import Node, Snapshot
+from .._common.objects import Object, condition, dig, explanation, name_of
+from .._common.quantities import quantity
+from .._devices import patches, placement
+from .._findings.finding import Finding, finding
+from .._model.snapshot import Node, Snapshot
+from .._settings.schema import Settings
 
 _DEFAULT_MARKS = ("storageclass.kubevirt.io/is-default-virt-class", "storageclass.kubernetes.io/is-default-class")
 # Volumes of these provisioners can be filled from another node.
@@ -108,7 +108,8 @@ def _waits_for_a_pod(storage_class: Object | None) -> bool:
 
 
 def _storage_class(snapshot: Snapshot, settings: Settings) -> Object | None:
-    classes, name = snapshot.storage_classes or [], settings.storage_class
+    classes = snapshot.storage_classes or []
+    name = settings.storage_class
     if name:
         return next((item for item in classes if name_of(item) == name), None)
     marked = (
@@ -118,7 +119,8 @@ def _storage_class(snapshot: Snapshot, settings: Settings) -> Object | None:
 
 
 def _source(snapshot: Snapshot, settings: Settings) -> list[Finding]:
-    source, reference = snapshot.disk_source, settings.disk_datasource or settings.disk_pvc
+    source = snapshot.disk_source
+    reference = settings.disk_datasource or settings.disk_pvc
     kind = "DataSource" if settings.disk_datasource else "PVC"
     subject = f"{kind.lower()}/{reference}"
     if source == {}:
@@ -131,7 +133,9 @@ def _source(snapshot: Snapshot, settings: Settings) -> list[Finding]:
 
 
 def _clone_refusal(snapshot: Snapshot, subject: str) -> Finding:
-    origin, account, role = str(snapshot.refused_clone_from), f"{snapshot.namespace}:default", "gpuproof-clone-source"
+    origin = str(snapshot.refused_clone_from)
+    account = f"{snapshot.namespace}:default"
+    role = "gpuproof-clone-source"
     binding = f"{role}-{snapshot.namespace}"
     commands = [
         patches.kubectl("create", "role", role, "-n", origin, "--verb=create", f"--resource={_CLONE_RIGHT}"),
@@ -147,7 +151,8 @@ def _clone_refusal(snapshot: Snapshot, subject: str) -> Finding:
 def _importer(snapshot: Snapshot, storage_class: Object, fitting: list[Node]) -> list[Finding]:
     if not snapshot.cdis or not _waits_for_a_pod(storage_class) or _NETWORKED.search(storage_class["provisioner"]):
         return []
-    cdi, path = snapshot.cdis[0], ("spec", "workload", "tolerations")
+    cdi = snapshot.cdis[0]
+    path = ("spec", "workload", "tolerations")
     barred = [
         (node, taint) for node in fitting for taint in placement.untolerated(node.taints, dig(cdi, *path, default=[]))
     ]

@@ -7,7 +7,10 @@ from collections.abc import Iterable
 
 from .markup import Html, tag
 
-WIDTH, LEFT, RIGHT, TOP = 920, 56, 896, 8
+WIDTH = 920
+LEFT = 56
+RIGHT = 896
+TOP = 8
 LETTER = 6.6  # the width of one in a label, on average
 _CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400)
 _PREFIXES = ((1e12, " T"), (1e9, " G"), (1e6, " M"))
@@ -16,7 +19,8 @@ _PREFIXES = ((1e12, " T"), (1e9, " G"), (1e6, " M"))
 class Frame:
     def __init__(self, length: float, low: float, high: float, bottom: int = 112) -> None:
         """`length` spans the width. The scale runs between round numbers that enclose `low` and `high`."""
-        self.bottom, self._length = bottom, max(length, 1)
+        self.bottom = bottom
+        self._length = max(length, 1)
         rough = (high - low if high - low > 0.01 else max(1, high / 10)) / 5
         power: float = 10 ** math.floor(math.log10(rough))
         step = next(factor * power for factor in (1, 2, 2.5, 5, 10) if factor * power >= rough * 0.999)
@@ -33,7 +37,7 @@ class Frame:
         size, prefix = next((pair for pair in _PREFIXES if self._ticks[-1] >= pair[0]), (1, ""))
         rules = "".join(f"M{LEFT} {self.y(tick):.1f}H{RIGHT}" for tick in self._ticks)
         labels = [
-            tag("text", f"{tick / size:,.6g}{prefix * bool(tick)}", x=LEFT - 7, y=self.y(tick) + 4, class_="end")
+            tag("text", f"{tick / size:,.6g}{prefix if tick else ''}", x=LEFT - 7, y=self.y(tick) + 4, class_="end")
             for tick in self._ticks
         ]
         return [tag("path", d=rules, class_="rule"), *labels]

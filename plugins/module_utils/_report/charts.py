@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from .._common.clock import clock
+from .._model.timeline import FAULT, RESTART, THROTTLING, Line, Mark, Timeline
 from .axes import LEFT, LETTER, RIGHT, TOP, Frame, figure
+from .cells import Cell, Table, amount, duration, table
 from .markup import Html, fragment, tag
 from .style import COLOURS
-from .text import clock
-from .timeline import FAULT, RESTART, THROTTLING, Line, Mark, Timeline
-from .words import Cell, Table, amount, duration, table
 
 _COLUMNS = {
     "utilization": ("Utilisation", "%"),
@@ -21,7 +21,8 @@ _COLUMNS = {
 _KEYS = {THROTTLING: "Throttling", FAULT: "Xid or other fault", RESTART: "Restart"}
 _TONES = {THROTTLING: "warning", FAULT: "fail", RESTART: ""}
 EVENTS_LISTED = 30
-_LANE, _LABEL_ROWS = 15, 3
+_LANE = 15
+_LABEL_ROWS = 3
 # An extreme gets a stroke of its own when it is this far from its mean, in pixels.
 _NOTICEABLE = 12
 
@@ -36,7 +37,8 @@ class _Label(NamedTuple):
 
 
 def charts(timeline: Timeline) -> Html:
-    drawn, missing = [], []
+    drawn = []
+    missing = []
     for column, (title, unit) in _COLUMNS.items():
         lines = [line for line in timeline["lines"] if line["column"] == column]
         if lines:
@@ -48,7 +50,8 @@ def charts(timeline: Timeline) -> Html:
         notes.append("Lines are means. Faint strokes reach to the extreme samples, or to the end of the scale.")
     if len({line["gpu"] for line in timeline["lines"]}) > 1:
         notes.append("Equal readings hide each other: point at a GPU in the legend to see it alone.")
-    notes += [f"Not measured: {', '.join(missing)}."] * bool(missing)
+    if missing:
+        notes.append(f"Not measured: {', '.join(missing)}.")
     note = tag("p", " ".join(notes), class_="note") if notes else None
     # In print they stay on one page with their legend.
     return tag("div", _legend(timeline), _events(timeline), drawn, note, class_="charts together")
@@ -67,12 +70,13 @@ def event_table(timeline: Timeline) -> Table:
         for mark in sorted(listed, key=lambda mark: mark["at"])
     ]
     rest = len(timeline["marks"]) - len(listed)
-    return table("Events", ["At", "GPU", "Event", "For about"], rows, f"{rest} more are marked above." * bool(rest))
+    return table("Events", ["At", "GPU", "Event", "For about"], rows, f"{rest} more are marked above." if rest else "")
 
 
 def _chart(timeline: Timeline, lines: list[Line], title: str, unit: str) -> Html:
     points = [point for line in lines for stretch in line["stretches"] for point in stretch]
-    low, high = min(point[2] for point in points), max(point[3] for point in points)
+    low = min(point[2] for point in points)
+    high = max(point[3] for point in points)
     # At most three quarters of the top, so that GPUs can be told apart and yet noise does not look like a fault.
     floor = min(0.75 * high, *(point[1] for point in points))
     floor, ceiling = (0, max(100, high)) if unit == "%" else (floor, high)
@@ -83,7 +87,8 @@ def _chart(timeline: Timeline, lines: list[Line], title: str, unit: str) -> Html
 
 
 def _line(line: Line, frame: Frame) -> Html:
-    path, extremes = [], []
+    path = []
+    extremes = []
     for stretch in line["stretches"]:
         path.append("M" + " ".join(f"{frame.x(at):.1f},{frame.y(mean):.1f}" for at, mean, _, _ in stretch))
         for at, mean, low, high in stretch:
@@ -116,13 +121,15 @@ def _rules(timeline: Timeline, frame: Frame, top: int, bottom: int) -> list[Html
 
 def _events(timeline: Timeline) -> Html:
     """Names the marks once, above the charts: rows of labels, and a lane for each GPU that was throttled."""
-    marks, frame = timeline["marks"], Frame(timeline["seconds"], 0, 1)
+    marks = timeline["marks"]
+    frame = Frame(timeline["seconds"], 0, 1)
     if not marks:
         return fragment()
     placed = _placed([mark for mark in marks if mark["kind"] != THROTTLING], frame)
     rows = max((label.row + 1 for label in placed), default=0)
     throttled = sorted({mark["gpu"] or 0 for mark in marks if mark["kind"] == THROTTLING})
-    parts, height = [], (rows + len(throttled)) * _LANE + 6
+    parts = []
+    height = (rows + len(throttled)) * _LANE + 6
     for lane, gpu in enumerate(throttled, rows):
         top = lane * _LANE + 4
         boxes = (_box(mark, frame, top, top + 10) for mark in marks if (mark["kind"], mark["gpu"]) == (THROTTLING, gpu))
@@ -132,7 +139,8 @@ def _events(timeline: Timeline) -> Html:
     parts += _rules(timeline, frame, rows * _LANE, height)
     words = []
     for label in placed:
-        top, flipped = (rows - 1 - label.row) * _LANE, label.left < label.x
+        top = (rows - 1 - label.row) * _LANE
+        flipped = label.left < label.x
         parts.append(tag("path", d=f"M{label.x:.1f} {top + 2}V{rows * _LANE}", class_=f"mark {label.kind}"))
         style = f"label {label.kind}{' end' * flipped}"
         words.append(tag("text", label.words, x=label.x + (-4 if flipped else 4), y=top + 12, class_=style))
@@ -144,7 +152,8 @@ def _placed(marks: list[Mark], frame: Frame) -> list[_Label]:
     placed: list[_Label] = []
     for mark in sorted(marks, key=lambda mark: (mark["kind"] != FAULT, -mark["at"])):
         words = mark["label"] if mark["gpu"] is None else f"{mark['label']}, GPU {mark['gpu']}"
-        x, width = frame.x(mark["at"]), LETTER * len(words) + 8
+        x = frame.x(mark["at"])
+        width = LETTER * len(words) + 8
         left = x - width if x + width > RIGHT else x
         taken = {other.row for other in placed if other.left <= left + width and left <= other.right}
         if free := set(range(_LABEL_ROWS)) - taken:
@@ -158,7 +167,8 @@ def _box(mark: Mark, frame: Frame, top: int, bottom: int) -> str:
 
 
 def _legend(timeline: Timeline) -> Html:
-    gpus, kinds = {line["gpu"] for line in timeline["lines"]}, {mark["kind"] for mark in timeline["marks"]}
+    gpus = {line["gpu"] for line in timeline["lines"]}
+    kinds = {mark["kind"] for mark in timeline["marks"]}
     keys = [tag("li", f"GPU {gpu}", class_=_pen(gpu), tabindex=0) for gpu in sorted(gpus)]
     keys += [tag("li", words, class_=kind) for kind, words in _KEYS.items() if kind in kinds]
     return tag("ul", keys, class_="legend")

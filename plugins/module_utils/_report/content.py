@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
-from .._data import Object
-from .._findings.entry import FAIL, INCONCLUSIVE
-from .._findings.model import PASS, SKIPPED, Finding, errors
-from .._results import result
+from .._common.objects import Object
+from .._findings.catalogue.entry import FAIL, INCONCLUSIVE
+from .._findings.finding import PASS, SKIPPED, Finding, errors
+from .._model import result
 from . import fleet_tables, run_tables
-from .words import Table, counted, duration, text
+from .cells import Table, counted, duration, text
 
 _KINDS = {
     "stress": "GPU load test",

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import statistics
 
-from .._data import Object
-from .._findings.entry import FAIL
+from .._common.objects import Object
+from .._findings.catalogue.entry import FAIL
 from .axes import LEFT, LETTER, RIGHT, Frame, figure
+from .cells import amount, counted, text
 from .fleet_tables import by_name
 from .markup import Html, tag
-from .words import amount, counted, text
 
 _FIGURES = (("throughput", "mean", "slow", "Throughput"), ("temperature", "max", "hot", "Highest temperature"))
 
@@ -27,15 +27,19 @@ def charts(gpus: list[Object]) -> list[Html]:
 
 
 def _chart(title: str, gpus: list[Object], name: str, which: str, flag: str) -> Html:
-    values, unit = [gpu[name][which] for gpu in gpus], gpus[0][name]["unit"]
+    values = [gpu[name][which] for gpu in gpus]
+    unit = gpus[0][name]["unit"]
     ranked = sorted(values)
     median = statistics.median(values)
     scale = (max(0, min(ranked[0], ranked[-1] - 20)), ranked[-1] + 1) if flag == "hot" else (0, ranked[-1])
     frame = Frame(len(gpus), *scale)
     dots: dict[str, list[str]] = {"usual": [], "outlier": [], FAIL: []}
-    labels, taken = [], [(-99.0, -99.0, -99.0)]
+    labels = []
+    taken = [(-99.0, -99.0, -99.0)]
     for position, (gpu, value) in enumerate(zip(gpus, values, strict=True)):
-        x, y, stands_out = frame.x(position + 0.5), frame.y(value), flag in (gpu.get("outlier") or [])
+        x = frame.x(position + 0.5)
+        y = frame.y(value)
+        stands_out = flag in (gpu.get("outlier") or [])
         dots["outlier" if stands_out else FAIL if gpu["verdict"] == FAIL else "usual"].append(f"M{x:.0f} {y:.0f}h0")
         if stands_out:
             words = f"{text(gpu['node'], 40)}: {amount(value, unit)}"
@@ -45,7 +49,7 @@ def _chart(title: str, gpus: list[Object], name: str, which: str, flag: str) -> 
                 taken.append((left, left + width, y))
                 place = {"x": x + 8, "class_": "label"} if left == x else {"x": x - 8, "class_": "label end"}
                 labels.append(tag("text", words, y=y + 4, **place))
-    crowded = " crowded" * (len(gpus) > 200)
+    crowded = " crowded" if len(gpus) > 200 else ""
     return figure(
         title,
         f"{counted(len(gpus), 'GPU')} in the order of their nodes; median {amount(median, unit)}",

@@ -5,18 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from .._data import Object
-from .._findings.entry import FAIL
-from .._findings.model import PASS
+from .._common.objects import Object
+from .._findings.catalogue.entry import FAIL
+from .._findings.finding import PASS
+from .cells import ABSENT, Cell, Table, amount, counted, duration, table, text, verdict_cell
 from .run_tables import LOAD_HEADINGS, load_cells, wrong_results
-from .words import ABSENT, Cell, Table, amount, counted, duration, table, text, verdict_cell
 
 # In a larger fleet, a GPU is listed only if something is wrong with it. Its run's report has the rest.
 GPUS_LISTED = 64
 
 
 def tables(document: Object, report_in: Callable[[str], str]) -> list[Table]:
-    nodes, gpus = _nodes(document, report_in), _gpus(document["gpus"])
+    nodes = _nodes(document, report_in)
+    gpus = _gpus(document["gpus"])
     isolation = list(map(_isolation, document["isolation"]))
     # A large fleet's few bad GPUs must not come after pages of good nodes.
     return [*isolation, gpus, nodes] if len(nodes.rows) > GPUS_LISTED else [*isolation, nodes, gpus]
@@ -34,7 +35,8 @@ def _nodes(document: Object, report_in: Callable[[str], str]) -> Table:
     devices = {node["device_name"] for node in document["nodes"]} - {None}
     rows = []
     for node in sorted(document["nodes"], key=lambda n: _urgency(n["verdict"], on_node.get(n["name"], []), n["name"])):
-        gpus, runs = on_node.get(node["name"], []), node["runs"]
+        gpus = on_node.get(node["name"], [])
+        runs = node["runs"]
         flags = [flag for gpu in gpus for flag in gpu.get("outlier") or []]
         outliers = ", ".join(f"{flags.count(flag)} {flag}" for flag in dict.fromkeys(flags))
         total = f" ({node['total']} in all)" if node["total"] not in (None, node["intended"]) else ""
@@ -49,9 +51,9 @@ def _nodes(document: Object, report_in: Callable[[str], str]) -> Table:
                 verdict_cell(node["verdict"]),
                 node["device_name"] if len(devices) > 1 else None,
                 f"{node['tested']} of {node['intended']}{total}",
-                Cell(_extreme(gpus, "throughput", "mean", min), "warning" * ("slow" in flags)),
-                Cell(_extreme(gpus, "temperature", "max", max), "warning" * ("hot" in flags)),
-                Cell(text(outliers), "warning" * bool(flags)),
+                Cell(_extreme(gpus, "throughput", "mean", min), "warning" if "slow" in flags else ""),
+                Cell(_extreme(gpus, "temperature", "max", max), "warning" if "hot" in flags else ""),
+                Cell(text(outliers), "warning" if flags else ""),
                 node["reason"],
                 Cell("", links=links),
             ]
@@ -80,7 +82,7 @@ def _gpus(gpus: list[Object]) -> Table:
             gpu.get("uuid"),
             *load_cells(gpu),
             wrong_results(gpu),
-            Cell(text(", ".join(gpu.get("outlier") or [])), "warning" * bool(gpu.get("outlier"))),
+            Cell(text(", ".join(gpu.get("outlier") or [])), "warning" if gpu.get("outlier") else ""),
         ]
         for gpu in sorted(listed, key=lambda gpu: _urgency(gpu["verdict"], [gpu], gpu["node"]))
     ]

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from .._findings.entry import FAIL, INCONCLUSIVE
-from .._findings.model import PASS, SKIPPED, Finding, effect_of, errors
+from .._findings.catalogue.entry import FAIL, INCONCLUSIVE
+from .._findings.finding import PASS, SKIPPED, Finding, effect_of, errors
+from .cells import text
+from .console import told
 from .content import Content
-from .text import told
-from .words import text
 
 _PROPERTIES = ("id", "name", "namespace", "node", "mode", "device_name", "tool", "precision", "state")
 _FINDINGS_IN_A_CASE = 20
@@ -26,7 +26,9 @@ class _Case(NamedTuple):
 
 
 def render(content: Content) -> str:
-    run, cases, name = content.run, list(_cases(content)), f"gpuproof.{text(content.kind)}"
+    run = content.run
+    cases = list(_cases(content))
+    name = f"gpuproof.{text(content.kind)}"
     tally = Counter(case.verdict for case in cases)
     totals = {
         "tests": str(len(cases)),
@@ -76,7 +78,7 @@ def _cases(content: Content) -> Iterator[_Case]:
 
 
 def _told(case: _Case) -> str:
-    lines = [f"{case.verdict.upper()}: {case.message}"] * (case.group != "findings")
+    lines = [f"{case.verdict.upper()}: {case.message}"] if case.group != "findings" else []
     lines += [line for item in case.findings[:_FINDINGS_IN_A_CASE] for line in told(item)]
     rest = len(case.findings) - _FINDINGS_IN_A_CASE
-    return "\n".join(lines + [f"and {rest} more in result.json"] * (rest > 0))
+    return "\n".join(lines + ([f"and {rest} more in result.json"] if rest > 0 else []))

@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from .._findings.model import Finding
+from .._findings.finding import Finding
+from .cells import Cell, Table, counted
 from .content import Content, by_fix
-from .words import Cell, Table, counted
 
 # GitHub refuses a comment of over 65,536 characters.
-FINDINGS_ROOM, TABLES_ROOM = 35_000, 25_000
-ROWS_SHOWN, SUBJECTS_SHOWN, EVIDENCE_SHOWN = 30, 5, 6
+FINDINGS_ROOM = 35_000
+TABLES_ROOM = 25_000
+ROWS_SHOWN = 30
+SUBJECTS_SHOWN = 5
+EVIDENCE_SHOWN = 6
 
 # A word that no dialect reads as markup, a link, a mention or an emoji.
 _HARMLESS = re.compile(
@@ -46,7 +49,7 @@ def _finding(group: list[Finding]) -> str:
             blocks += _fenced(item["evidence"][:EVIDENCE_SHOWN])
         blocks += [f"**Fix:** {_inline(fix)}", *_fenced(commands)]
     rest = len(group) - SUBJECTS_SHOWN
-    return "\n\n".join(blocks + [f"report.html has {rest:,} more like these."] * (rest > 0))
+    return "\n\n".join(blocks + ([f"report.html has {rest:,} more like these."] if rest > 0 else []))
 
 
 def _table(table: Table) -> str:
@@ -59,7 +62,7 @@ def _table(table: Table) -> str:
     else:
         body = "\n".join(f"- **{name.text}:** {_inline(value.text)}" for name, value in table.rows)
     rest = len(table.rows) - ROWS_SHOWN
-    more = [f"report.html has {counted(rest, 'more row')}."] * (rest > 0)
+    more = [f"report.html has {counted(rest, 'more row')}."] if rest > 0 else []
     return "\n\n".join(filter(None, [f"## {_inline(table.title)}", body, *more, _inline(table.note)]))
 
 
@@ -77,7 +80,8 @@ def _inline(text: str) -> str:
 def _word(word: str) -> str:
     if _HARMLESS.fullmatch(word):
         return word
-    fence, pad = _fence(word, 1), " " * ("`" in word)
+    fence = _fence(word, 1)
+    pad = " " if "`" in word else ""
     return f"{fence}{pad}{word}{pad}{fence}"
 
 

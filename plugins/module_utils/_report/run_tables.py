@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._data import Object
-from .words import ABSENT, FIGURES, Cell, Table, amount, counted, duration, figure, pairs, table, text
+from .._common.objects import Object
+from .cells import ABSENT, FIGURES, Cell, Table, amount, counted, duration, figure, pairs, profile_of, table, text
 
 LOAD_HEADINGS = ("Throughput", "Busy", "Hottest", "Power")
 _STAGES = {"scheduled": "scheduled", "booted": "booted", "driver_ready": "driver ready", "first_load": "first load"}
 
 
 def environment(document: Object) -> Table:
-    run, gpus = document["run"], document["gpus"]
+    run = document["run"]
+    gpus = document["gpus"]
     if document["kind"] == "analysis":
         files = _distinct(gpu.get("source") for gpu in gpus)
         return pairs("Environment", {"Analysed": run["started"], "Files with GPUs": files, **_cards(gpus)})
@@ -27,7 +28,7 @@ def environment(document: Object) -> Table:
         "Mode": run["mode"],
         "Device": run["device_name"] and f"{count}{run['device_name']}",
         **_cards(gpus),
-        "Load": _distinct([run["tool"], run["precision"], run["tool"] == "builtin" and run["profile"], memory]),
+        "Load": _distinct([run["tool"], run["precision"], profile_of(run), memory]),
         "Asked for": _plan(run),
         "Time under load": run["load_seconds"] and duration(run["load_seconds"]),
         "State": run["state"] if run["id"] and not document["nodes"] else None,
@@ -79,9 +80,9 @@ def cards(entries: list[Object]) -> list[Table]:
 def load_cells(gpu: Object) -> list[Cell]:
     flagged = gpu.get("outlier") or []
     return [
-        Cell(figure(gpu, "throughput"), "warning" * ("slow" in flagged)),
+        Cell(figure(gpu, "throughput"), "warning" if "slow" in flagged else ""),
         Cell(figure(gpu, "utilization")),
-        Cell(figure(gpu, "temperature", "max"), "warning" * ("hot" in flagged)),
+        Cell(figure(gpu, "temperature", "max"), "warning" if "hot" in flagged else ""),
         Cell(figure(gpu, "power")),
     ]
 
@@ -161,7 +162,7 @@ def _plan(run: Object) -> str:
 def _ecc(gpu: Object) -> Cell:
     counts = {kind: gpu.get(f"ecc_{kind}") for kind in ("corrected", "uncorrected")}
     risen = ", ".join(f"{amount(count)} {kind}" for kind, count in counts.items() if count)
-    return Cell(risen or (ABSENT if counts["uncorrected"] is None else "0"), "fail" * bool(counts["uncorrected"]))
+    return Cell(risen or (ABSENT if counts["uncorrected"] is None else "0"), "fail" if counts["uncorrected"] else "")
 
 
 def _distinct(values: Iterable[object]) -> str:

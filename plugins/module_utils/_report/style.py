@@ -99,7 +99,7 @@ _PRINT = """
 
 def _pen(number: int) -> str:
     """A GPU's colour. Pointing at it in the legend fades the other GPUs."""
-    dashes = ";--dashes:5 3;--stroke:dotted" * (number >= len(COLOURS))
+    dashes = ";--dashes:5 3;--stroke:dotted" if number >= len(COLOURS) else ""
     return (
         f".pen{number}{{--pen:{COLOURS[number % len(COLOURS)]}{dashes}}}"
         f".charts:has(li.pen{number}:is(:hover,:focus)) .series:not(.pen{number}){{opacity:.08}}\n"

@@ -17,7 +17,7 @@ class ClusterSetup:
         CLUSTER_SETUP,
         "str",
         "gpu-operator",
-        "Its Helm release. An Operator that belongs to anything else is left alone.",
+        "The GPU Operator's Helm release. An Operator that belongs to anything else is left alone.",
         format="release",
     )
     operator_chart: str = setting(
@@ -68,7 +68,11 @@ class ClusterSetup:
         format="tagged image",
     )
     vgpu_manager_pull_secret: str | None = setting(
-        CLUSTER_SETUP, "str", None, "That image's pull secret, in the Operator's namespace.", format="name"
+        CLUSTER_SETUP,
+        "str",
+        None,
+        "The pull secret of `gpu_vgpu_manager_image`, in the Operator's namespace.",
+        format="name",
     )
     vgpu_config: str | None = setting(
         CLUSTER_SETUP,

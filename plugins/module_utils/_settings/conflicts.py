@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .table import CONTAINER, HOST, TIMED_DURATION
+from .._common.modes import CONTAINER, HOST, PASSTHROUGH, VGPU
+from .._tools import registry
+from .schema import TIMED_DURATION
 
 DISK_SOURCES = ("image", "disk_registry", "disk_url", "disk_pvc", "disk_datasource")
 
@@ -17,7 +19,7 @@ Conflicts = Iterator[tuple[str, str]]
 def dependent_defaults(values: Values, fleet: bool) -> Values:
     defaults: Values = {"duration": TIMED_DURATION} if _must_end(values, fleet) else {}
     if values.get("mode") == CONTAINER and "image" not in values:
-        defaults["tool"] = "builtin"  # the stock image has nothing but Python
+        defaults["tool"] = registry.BUILT_IN  # the stock image has nothing but Python
     return defaults
 
 
@@ -38,7 +40,9 @@ def conflicts(values: Values, fleet: bool) -> Conflicts:
 def _must_end(values: Values, fleet: bool) -> str:
     if fleet:
         return "A fleet"
-    return "A run on a host" if values.get("mode") == HOST else "A run with restarts" * bool(values.get("restarts"))
+    if values.get("mode") == HOST:
+        return "A run on a host"
+    return "A run with restarts" if values.get("restarts") else ""
 
 
 def _disk_and_guest(values: Values) -> Conflicts:
@@ -56,11 +60,11 @@ def _disk_and_guest(values: Values) -> Conflicts:
 
 def _modes(values: Values) -> Conflicts:
     """Other settings of another mode are ignored, so that one set of variables can serve for a comparison."""
-    mode = values.get("mode", "passthrough")
+    mode = values.get("mode", PASSTHROUGH)
     for name, modes in (
-        ("vgpu_display", ["vgpu"]),
-        ("isolation", ["vgpu"]),
-        ("restarts", ["passthrough", "vgpu"]),
+        ("vgpu_display", [VGPU]),
+        ("isolation", [VGPU]),
+        ("restarts", [PASSTHROUGH, VGPU]),
         ("ephemeral_check", [CONTAINER]),
     ):
         if values.get(name) and mode not in modes:

@@ -9,16 +9,16 @@ from .declare import WATCH, amount, seconds, setting
 
 @dataclass(frozen=True)
 class Timeouts:
-    create: int = seconds(120, "For KubeVirt to create the VM's instance and launcher pod.")
-    disk: int = seconds(1800, "For the disk to be imported or cloned.")
-    schedule: int = seconds(300, "For the launcher pod to get a node.")
-    start: int = seconds(900, "For the node to pull the images and start the VM.")
-    boot: int = seconds(600, "For the guest to send its first record.")
-    setup: int = seconds(3600, "For the guest to be set up and start the load.")
-    silence: int = seconds(180, "For a guest that has reported to report again.")
-    outage: int = seconds(600, "For the API server to answer again while a run is followed.")
-    remove: int = seconds(300, "For a deleted VM and its launcher pod to be gone.")
-    lease: int = seconds(30, "For a host to hear from the playbook. After that it stops its load.", low=5)
+    create: int = seconds(120, "Seconds for KubeVirt to create the VM's instance and launcher pod.")
+    disk: int = seconds(1800, "Seconds for the disk to be imported or cloned.")
+    schedule: int = seconds(300, "Seconds for the launcher pod to get a node.")
+    start: int = seconds(900, "Seconds for the node to pull the images and start the VM.")
+    boot: int = seconds(600, "Seconds for the guest to send its first record.")
+    setup: int = seconds(3600, "Seconds for the guest to be set up and start the load.")
+    silence: int = seconds(180, "Seconds for a guest that has reported to report again.")
+    outage: int = seconds(600, "Seconds for the API server to answer again while a run is followed.")
+    remove: int = seconds(300, "Seconds for a deleted VM and its launcher pod to be gone.")
+    lease: int = seconds(30, "Seconds for a host to hear from the playbook. After that it stops its load.", low=5)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,10 @@ class Thresholds:
     max_corrected_ecc: int = amount(100, "The allowed growth of corrected ECC errors. Uncorrected ones always fail.")
     degraded_link_seconds: int = seconds(30, "A PCIe link under its maximum for this long under load is reported.")
     degraded_link_fails: bool = setting(
-        WATCH, "bool", False, "Whether such a link fails the run. Many slots are narrower than their card by design."
+        WATCH,
+        "bool",
+        False,
+        "Whether a degraded PCIe link fails the run. Many slots are narrower than their card by design.",
     )
     slower_percent: int = amount(
         15, "How much slower than the median of its model a GPU may be, in a VM or a fleet.", 100

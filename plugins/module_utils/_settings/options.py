@@ -7,8 +7,8 @@ from typing import Any
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from .._findings.model import Finding, finding
-from .check import KINDS, is_quotable, refused_value
+from .._findings.finding import Finding, finding
+from .validation import KINDS, is_quotable, refused_value
 
 
 def refusals(spec: Mapping[str, Any], given: Mapping[str, Any]) -> list[Finding]:

@@ -1,0 +1,55 @@
+"""The command line that starts the built-in burner, and the devices that its workers get."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from ..._protocol.agent_config import AgentConfig
+from ..._protocol.summary import Gpu
+from ..._telemetry import smi_csv
+from .. import commands
+from . import cublas, supervisor
+from .worker import Order, WorkerDevice
+
+
+def python_arguments(function: Callable[..., None], *arguments: str) -> list[str]:
+    """For a new Python to call one of the agent's functions, out of the same archive."""
+    module = function.__module__
+    name = function.__name__
+    archive = str(Path(__file__).absolute().parents[module.count(".")])
+    code = f"import sys; sys.path.insert(0, sys.argv[1]); from {module} import {name}; {name}(*sys.argv[2:])"
+    return ["-I", "-S", "-c", code, archive, *arguments]
+
+
+def arguments(config: AgentConfig, seconds: int, gpus: list[Gpu]) -> list[str]:
+    listing = commands.run(["nvidia-smi", "-L"], smi_csv.TIMEOUT).output
+    for gpu in gpus:  # the card's own part of the listing runs up to the next card
+        own = listing.partition(f"(UUID: {gpu.uuid})")[2].partition("\nGPU ")[0]
+        gpu.mig = ", ".join(sorted(re.findall(r"MIG (\S+) +Device", own)))
+    order = Order(
+        seconds, config.profile, config.precision, config.memory_percent, cublas.folders(config), targets(gpus, listing)
+    )
+    return python_arguments(supervisor.main, str(os.getpid()), json.dumps(order._asdict()))
+
+
+def targets(gpus: list[Gpu], listing: str) -> list[WorkerDevice]:
+    """A worker for each GPU or, where nvidia-smi -L shows MIG instances, for each of those.
+
+    A process sees one instance only, and then no whole GPU. So with MIG anywhere, each is told its device by UUID.
+    """
+    instances: dict[str, list[str]] = {}
+    parent = ""
+    for uuid in re.findall(r"\(UUID: ([^\s)]+)\)", listing):
+        if uuid.startswith("MIG-"):
+            instances.setdefault(parent, []).append(uuid)
+        else:
+            parent = uuid
+    return [
+        WorkerDevice(gpu.index, gpu.bus_id, visible if instances else "")
+        for gpu in gpus
+        for visible in instances.get(gpu.uuid, [gpu.uuid])
+    ]

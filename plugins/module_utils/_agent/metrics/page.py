@@ -1,0 +1,139 @@
+"""From what the agent knows to a page of metrics. No I/O.
+
+Readings end when they are no longer true. Counts and faults stay for as long as the agent does.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ..._protocol.agent_config import AgentConfig
+from ..._protocol.summary import ABORTED, FINISHED, LOAD, SETUP, Gpu, Summary
+from ..._telemetry import samples
+from ..._telemetry.kernel_log import pci_address
+from ..._telemetry.smi_csv import Row
+from ..._tools.registry import TOOLS
+from . import dcgm
+from .exposition import COUNTER, GAUGE, Metric, Page, Series
+from .live import Live
+
+
+def _own(name: str, meaning: str) -> Metric:
+    return Metric(f"gpuproof_{name}", COUNTER if name.endswith("_total") else GAUGE, meaning)
+
+
+_INFO = _own("run_info", "Always 1. The labels describe the run.")
+_STAGE = _own("stage", "1 for the stage that the run is in.")
+_LOAD = _own("load_seconds_total", "Time under load.")
+_REMAINING = _own("load_remaining_seconds", "Time under load that a timed run has left.")
+_CYCLES = _own("cycles_total", "Cycles that are done.")
+_RESTARTS = _own("restarts_total", "Restarts of the guest or its agent.")
+_FAULTS = _own("faults_total", "Bad events that the agent saw.")
+_XIDS = _own("xids_total", "Xids in the kernel log.")
+
+_BATCHES = _own("batches_total", "Batches of work that the GPU has completed.")
+_WRONG = _own("wrong_results_total", "Results that differed, and at least 1 if the tool called the GPU faulty.")
+_WARMING_UP = _own("warming_up", "1 until the GPU's first batch since the tool started.")
+_WAIT = _own("batch_wait_seconds", "Time since the GPU's last batch, or since the tool started.")
+_BATCH = _own("batch_mean_seconds", "The mean time that a batch takes.")
+_RATES = {
+    "Gflop/s": (_own("throughput_flops", "Floating-point operations a second in the last batch."), 1e9),
+    "MH/s": (_own("throughput_hashes_per_second", "Hashes a second in the last batch."), 1e6),
+}
+_MEMORY = _own("memory_bandwidth_bytes_per_second", "The last measurement of the GPU's memory bandwidth.")
+_PCIE = _own("pcie_bandwidth_bytes_per_second", "The last measurement of copies between the host and the GPU.")
+_TELEMETRY = _own("telemetry_up", "1 while nvidia-smi answers for the GPU.")
+_SLOWDOWN = _own("slowdown", "1 while the GPU is slowed for this reason.")
+_ECC = _own("ecc_errors_total", "ECC errors during the run.")
+_REPAIR = _own("memory_repair", "1 if a repair of bad memory happened, failed or was pending during the run.")
+
+# A GPU that has been silent for longer than both has no present rate.
+_RATE_SECONDS = 30
+_RATE_BATCHES = 4
+
+
+def render(config: AgentConfig, summary: Summary, live: Live, now: float, hostname: str) -> str:
+    page = Page()
+    _add_run(page.series(run_id=config.run_id, Hostname=hostname, hostname=hostname), config, summary)
+    rows = live.fresh_rows(now, config.sample_interval)
+    for gpu in summary.gpus:
+        series = page.series(run_id=config.run_id, **dcgm.labels(gpu, hostname))
+        _add_work(series, config, gpu)
+        if summary.stage == LOAD:
+            _add_pace(series, gpu, summary.unit)
+        if gpu.driver:  # only NVIDIA's has nvidia-smi and Xids
+            _add_health(series, gpu, rows.get(gpu.bus_id), summary.stage)
+            series.add(dcgm.LAST_XID, _last_xid(gpu, summary, live))
+    return page.text()
+
+
+def _add_run(series: Series, config: AgentConfig, summary: Summary) -> None:
+    series.add(_INFO, 1, tool=config.tool, precision=config.precision if TOOLS[config.tool].precisions else "")
+    for stage in (SETUP, LOAD, FINISHED, ABORTED):
+        series.add(_STAGE, summary.stage == stage, stage=stage)
+    series.add(_LOAD, summary.load_seconds)
+    series.add(_CYCLES, summary.cycles_done)
+    if config.duration and config.cycles:
+        left = config.duration * (config.cycles - summary.cycles_done) - summary.cycle_seconds
+        series.add(_REMAINING, 0 if summary.final else max(0, round(left, 2)))
+    counts: Counter[str] = Counter()
+    for fault in summary.faults:
+        counts[fault.kind] += fault.count
+        if fault.kind == "xid":
+            series.add(_XIDS, fault.count, xid=fault.detail)
+    for kind, count in counts.items():
+        series.add(_FAULTS, count, kind=kind)
+    series.add(_RESTARTS, summary.boot - 1, kind="planned")
+    series.add(_RESTARTS, counts["restarted"], kind="unplanned")
+
+
+def _add_work(series: Series, config: AgentConfig, gpu: Gpu) -> None:
+    series.add(_BATCHES, gpu.batches)
+    wrong = max(gpu.wrong_results, gpu.called_faulty)
+    # hashcat compares no results, and a batch of one has nothing to be compared with.
+    if wrong or (TOOLS[config.tool].compares_results and gpu.smallest_batch > 1):
+        series.add(_WRONG, wrong)
+
+
+def _add_pace(series: Series, gpu: Gpu, unit: str) -> None:
+    series.add(_WARMING_UP, gpu.warming_up)
+    series.add(_WAIT, gpu.waiting)
+    batch = gpu.gauges.get("batch") or gpu.gauges.get("first_batch")
+    if not batch:
+        return
+    series.add(_BATCH, round(batch.mean, 3))
+    if gpu.warming_up or gpu.waiting > max(_RATE_SECONDS, _RATE_BATCHES * batch.mean):
+        return
+    if unit in _RATES:
+        rate, scale = _RATES[unit]
+        series.add(rate, _last(gpu, "throughput", scale))
+    series.add(_MEMORY, _last(gpu, "memory_bandwidth", 1e9))
+    for direction in ("to_gpu", "from_gpu"):
+        series.add(_PCIE, _last(gpu, f"pcie_{direction}", 1e9), direction=direction)
+
+
+def _add_health(series: Series, gpu: Gpu, row: Row | None, stage: str) -> None:
+    if stage == LOAD:
+        series.add(_TELEMETRY, row is not None and bool(row.number("memory.total")))
+    if row is not None:
+        dcgm.add_readings(series, gpu, row)
+        for reason, holds in samples.slowdowns(row).items():
+            series.add(_SLOWDOWN, holds, reason=reason)
+    for kind in ("corrected", "uncorrected"):
+        series.add(_ECC, gpu.rises.get(f"ecc_{kind}"), kind=kind)
+    remapped = [rise for name, rise in gpu.rises.items() if name.startswith("rows")]
+    if remapped or gpu.flags:
+        series.add(_REPAIR, any(remapped) or bool(gpu.flags))
+
+
+def _last(gpu: Gpu, gauge: str, scale: float) -> float | None:
+    return gpu.gauges[gauge].last * scale if gauge in gpu.gauges else None
+
+
+def _last_xid(gpu: Gpu, summary: Summary, live: Live) -> int | None:
+    address = pci_address(gpu.bus_id)
+    # The summary outlives a restart, but knows only the order in which codes first came.
+    earlier = [fault.detail for fault in summary.faults if fault.kind == "xid" and address in fault.subjects]
+    if detail := live.xids.get(address) or next(reversed(earlier), ""):
+        return int(detail.split()[0])
+    return None if any(reason.startswith("kernel log") for reason in summary.unread_logs) else 0

@@ -1,0 +1,36 @@
+"""What a run's pod will ask of a node and of its namespace."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from .._common.objects import Object, dig
+from .._model.snapshot import Amounts, Snapshot, pod_requests
+from . import launcher_pod
+
+
+@dataclass(frozen=True)
+class Demand:
+    pod: Object  # its spec
+    requests: Amounts
+    node_selector: dict[str, str]
+    affinity_terms: list[Object]
+    tolerations: list[Object]
+    guest_memory: Decimal = Decimal(0)
+    memory_request: Decimal = Decimal(0)  # the VM's own, before overhead
+
+
+def demand_of(vm: Object, snapshot: Snapshot) -> Demand:
+    domain = vm["spec"]["template"]["spec"]["domain"]
+    return replace(
+        demand_of_pod(launcher_pod.predict(vm, snapshot)),
+        guest_memory=launcher_pod.guest_memory(domain),
+        memory_request=launcher_pod.memory_request(domain, snapshot),
+    )
+
+
+def demand_of_pod(spec: Object) -> Demand:
+    required = dig(spec, "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+    terms = dig(required, "nodeSelectorTerms", default=[])
+    return Demand(spec, pod_requests(spec), spec.get("nodeSelector", {}), terms, spec.get("tolerations", []))

@@ -1,0 +1,185 @@
+"""Whether a node can take the VM, by the scheduler's rules."""
+
+from __future__ import annotations
+
+import json
+from decimal import Decimal
+from typing import NamedTuple
+
+from .._common.objects import Object
+from .._common.quantities import amount
+from .._findings.finding import Finding, finding
+from .._model.snapshot import Node
+from . import selectors
+from .demand import Demand
+from .launcher_pod import ARCHITECTURE, KVM, MACHINE_TYPE, SCHEDULABLE, TUN, VHOST_NET
+
+_CORDON = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
+# Taints that only repeat what the node's own fields say.
+_NOT_READY = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
+_HOLDERS_NAMED = 8
+_KERNEL_MODULES = {TUN: "tun", VHOST_NET: "vhost_net"}
+
+
+class Obstacle(NamedTuple):
+    reason: str
+    fix: str  # empty when other workloads are all that is in the way
+    passing: bool = False  # it may go by itself
+
+
+def check(nodes: list[Node], demand: Demand, device: str, own_run: str | None) -> tuple[list[Node], list[Finding]]:
+    """Of the nodes that offer the device, return those that fit, and why the others do not."""
+    verdicts = [(node, obstacles(node, demand, own_run)) for node in nodes]
+    fitting = [node for node, found in verdicts if not found]
+    # The nodes that come nearest go first, so that the fix is the smallest one.
+    ruled_out = sorted(
+        ((node, found) for node, found in verdicts if found),
+        key=lambda pair: (not is_selected(pair[0], demand), sum(bool(obstacle.fix) for obstacle in pair[1])),
+    )
+    if not ruled_out:
+        return fitting, []
+    evidence = [f"{node.name}: {obstacle.reason}" for node, found in ruled_out for obstacle in found]
+    nearest, found = ruled_out[0]
+    fixes = [obstacle.fix for obstacle in found if obstacle.fix]
+    if fitting:
+        summary = f"{len(ruled_out)} of {len(nodes)} nodes with {device} cannot take the VM."
+        return fitting, [finding("node-ruled-out", device, summary, evidence)]
+    if not fixes:
+        summary = f"No node has room for the VM now. On {nearest.name}, {found[0].reason}."
+        return [], [finding("gpus-busy", device, summary, evidence)]
+    reason = next(obstacle.reason for obstacle in found if obstacle.fix)
+    summary = f"No node with {device} can take the VM. On {nearest.name}, {reason}."
+    return [], [finding("no-suitable-node", device, summary, evidence, "\n".join(fixes))]
+
+
+def obstacles(node: Node, demand: Demand, own_run: str | None = None) -> list[Obstacle]:
+    return [*_state(node, demand), *_platform(node, demand), *_selection(node, demand), *_room(node, demand, own_run)]
+
+
+def is_selected(node: Node, demand: Demand) -> bool:
+    """Whether the user's choice of nodes includes this one."""
+    return not _selection(node, demand)
+
+
+def untolerated(taints: list[Object], tolerations: list[Object]) -> list[Object]:
+    return [
+        taint
+        for taint in taints
+        if taint["effect"] != "PreferNoSchedule"
+        and not any(_tolerates(toleration, taint) for toleration in tolerations)
+    ]
+
+
+def is_passing(taint: Object) -> bool:
+    """Kubernetes sets and lifts these by itself."""
+    return bool(taint["key"].startswith("node.kubernetes.io/") and taint["key"] != _CORDON["key"])
+
+
+def spelled_taint(taint: Object) -> str:
+    return f"{taint['key']}{'=' + taint['value'] if taint.get('value') else ''}:{taint['effect']}"
+
+
+def _state(node: Node, demand: Demand) -> list[Obstacle]:
+    found = []
+    if node.not_ready:
+        found.append(
+            Obstacle(f"the node is not ready ({node.not_ready})", f"Bring {node.name}'s kubelet back up.", True)
+        )
+    if node.cordoned and untolerated([_CORDON], demand.tolerations):
+        found.append(Obstacle("the node is cordoned", f"Uncordon it:\nkubectl uncordon {node.name}"))
+    if SCHEDULABLE in demand.node_selector and not node.not_ready and node.labels.get(SCHEDULABLE) != "true":
+        fix = f"Get virt-handler running on {node.name}; it must tolerate the node's taints."
+        found.append(Obstacle(f"KubeVirt has not labelled the node {SCHEDULABLE}=true", fix, passing=True))
+    for taint in untolerated(node.taints, demand.tolerations):
+        if not (node.cordoned and taint["key"] == _CORDON["key"]) and not (
+            node.not_ready and taint["key"] in _NOT_READY
+        ):
+            fix = f"""Tolerate it: -e '{{"gpu_tolerations": [{{"key": "{taint["key"]}", "operator": "Exists"}}]}}'"""
+            fix = f"Remove the condition for which Kubernetes has tainted {node.name}." if is_passing(taint) else fix
+            found.append(Obstacle(f"the taint {spelled_taint(taint)} is not tolerated", fix, is_passing(taint)))
+    return found
+
+
+def _platform(node: Node, demand: Demand) -> list[Obstacle]:
+    """KubeVirt keeps a VM to nodes of its architecture that offer its machine type."""
+    wanted = demand.node_selector.get(ARCHITECTURE)
+    actual = node.labels.get(ARCHITECTURE)
+    if _is_set_by_kubevirt(ARCHITECTURE, demand) and wanted not in (None, actual):
+        patch = json.dumps({"gpu_vm_patch": {"spec": {"template": {"spec": {"architecture": actual}}}}})
+        fix = f"Give the VM the node's architecture, and use an image that is built for it: -e '{patch}'"
+        return [Obstacle(f"the VM is {wanted}, and the node is {actual or f'without the label {ARCHITECTURE}'}", fix)]
+    fix = (
+        f"Check that virt-handler runs on {node.name}, or set domain.machine.type through gpu_vm_patch to a type in "
+        f"the node's {MACHINE_TYPE}* labels."
+    )
+    return [
+        Obstacle(f"KubeVirt has not labelled the node {key}=true", fix, passing=SCHEDULABLE not in node.labels)
+        for key in demand.node_selector
+        if key.startswith(MACHINE_TYPE) and node.labels.get(key) != "true"
+    ]
+
+
+def _is_set_by_kubevirt(key: str, demand: Demand) -> bool:
+    is_launcher = SCHEDULABLE in demand.node_selector
+    return is_launcher and (key in (SCHEDULABLE, ARCHITECTURE) or key.startswith(MACHINE_TYPE))
+
+
+def _selection(node: Node, demand: Demand) -> list[Obstacle]:
+    found = [
+        Obstacle(
+            f"the label {key}={value} is missing", f"Choose nodes by other labels, or give {node.name} {key}={value}."
+        )
+        for key, value in demand.node_selector.items()
+        if not _is_set_by_kubevirt(key, demand) and node.labels.get(key) != value
+    ]
+    if demand.affinity_terms and not any(
+        selectors.matches_node(node.name, node.labels, term) for term in demand.affinity_terms
+    ):
+        fix = f"Set gpu_node={node.name}, or leave the choice of node open."
+        found.append(Obstacle("gpu_node or the VM's affinity excludes the node", fix))
+    return found
+
+
+def _room(node: Node, demand: Demand, own_run: str | None) -> list[Obstacle]:
+    found = []
+    for resource, wanted in demand.requests.items():
+        needs = f"the VM needs {amount(resource, wanted)} of {resource}"
+        total = node.total(resource)
+        if resource == KVM and not total:
+            fix = f"Enable VT-x or AMD-V in {node.name}'s firmware, so that it has /dev/kvm."
+            found.append(Obstacle(f"there is no KVM ({KVM} is 0)", fix))
+        elif resource in _KERNEL_MODULES and not total:
+            fix = f"Load the kernel module on {node.name}: modprobe {_KERNEL_MODULES[resource]}"
+            found.append(Obstacle(f"{resource} is 0, and the VM's network interface needs it", fix))
+        elif total < wanted:
+            found.append(Obstacle(f"{needs} and the node has {amount(resource, total)} in all", _how_to_fit(resource)))
+        elif (free := node.free(resource, own_run)) < wanted:
+            holders = sorted(
+                (holder for holder in node.holders if holder.requests.get(resource)),
+                key=lambda holder: -holder.requests[resource],
+            )
+            names = ", ".join(f"{h.title} ({amount(resource, h.requests[resource])})" for h in holders[:_HOLDERS_NAMED])
+            left = f"{amount(resource, max(free, Decimal(0)))} of {amount(resource, total)}"
+            found.append(Obstacle(f"{needs} and {left} is free; the rest is held by {names}", "", passing=True))
+    return found
+
+
+def _how_to_fit(resource: str) -> str:
+    if resource.startswith("hugepages"):
+        return f"Reserve more {resource} on the node, or lower gpu_vm_memory."
+    return {
+        "memory": "Lower gpu_vm_memory. The launcher needs about 1.4Gi beyond it, 1Gi of that for VFIO.",
+        "cpu": "Lower gpu_vm_cpus.",
+        "ephemeral-storage": "Give the kubelet's file system more space.",
+        "pods": "Raise the kubelet's maxPods.",
+    }.get(resource, "Lower gpu_count: all of a VM's devices must be on one node.")
+
+
+def _tolerates(toleration: Object, taint: Object) -> bool:
+    if toleration.get("effect") not in (None, "", taint["effect"]) or toleration.get("key") not in (
+        None,
+        "",
+        taint["key"],
+    ):
+        return False
+    return bool(toleration.get("operator") == "Exists" or toleration.get("value", "") == taint.get("value", ""))

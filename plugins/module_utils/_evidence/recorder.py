@@ -1,0 +1,95 @@
+"""A run's records, from wherever they come: saved as they arrive, and at last made into a result."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from .._common.objects import Object, iso_time
+from .._findings.finding import errors, finding
+from .._findings.wording import in_terms_of
+from .._judge import baseline, boots
+from .._model import result
+from .._model.run import Run
+from .._model.status import RunStatus
+from .._protocol.history import History
+from .._protocol.summary import Summary
+from .._settings.schema import Settings
+from . import baseline_file
+from .run_folder import RunFolder
+from .transcript import Transcript
+
+
+def fleet_folder(results_dir: str, fleet_id: str) -> Path:
+    return Path(results_dir, f"fleet-{fleet_id}").absolute()
+
+
+def folder_of(run: Run, results_dir: str) -> RunFolder:
+    return RunFolder(str(fleet_folder(results_dir, run.fleet_id)) if run.fleet_id else results_dir, run)
+
+
+class EvidenceRecorder:
+    def __init__(self, run: Run, settings: Settings, earlier: list[boots.Boot]) -> None:
+        """`earlier` are the boots before the present one."""
+        self.folder = folder_of(run, settings.results_dir)
+        self.earlier = earlier
+        self.boot = len(earlier) + 1
+        self.limits = run.thresholds_with(settings.chosen_thresholds)
+        self.transcript = Transcript(run.id)
+        self.summary: Summary | None = None
+        self.first_seen: Summary | None = None
+        self.run = run
+        self._baseline = baseline_file.read(settings.baseline) or run.baseline
+
+    def add(self, lines: list[str], save: bool = True) -> None:
+        """Take the lines of a live read, each with the time that it was logged in front."""
+        if lines and save:
+            self.folder.add_console_lines(lines, self.boot)
+        for line in lines:
+            self.transcript.feed(line)
+        self.summary = next(reversed(self.transcript.summaries()), None)
+        # Taken after a live read, so that progress made before this collection does not count as rising.
+        self.first_seen = self.first_seen or self.summary
+
+    def conclude(self, now: RunStatus, fields: Object, present: boots.Boot) -> Object:
+        """Write the folder's files, and return the result."""
+        run = self.run
+        summary = self.summary
+        every = [*self.earlier, present]
+        findings = [*now.findings, *boots.failure_to_resume(run, self.boot, summary, now.findings)]
+        if now.missing_proof and not errors(findings):
+            waiting = [f"stage: {now.stage}, waiting for {now.waiting_for}"] if now.state == result.STARTING else []
+            finding_id = "evidence-incomplete" if now.decided and not now.restart_due else "run-in-progress"
+            findings.append(finding(finding_id, run.subject, None, [*waiting, *now.missing_proof]))
+
+        whole = boots.combined(run, [boot.summary for boot in every])
+        compared = None
+        if self._baseline and not now.missing_proof:
+            each = [result.gpus_of(boot.summary) for boot in every]  # a mean would hide one slow boot
+            compared, shortfalls = baseline.compare_worst(self._baseline, run.settings, each, self.limits)
+            findings += shortfalls
+        began = self.transcript.agent_began()
+        over = summary and summary.final and not now.restart_due
+        return result.document(
+            "stress",
+            in_terms_of(run.mode, findings),
+            proven=not now.missing_proof,
+            run={
+                **fields,
+                "node": present.node or every[0].node,
+                "state": now.state,
+                "ended": iso_time(began + present.summary.elapsed) if began and over else None,
+                "load_seconds": whole.load_seconds,
+                "folder": str(self.folder.path),
+            },
+            gpus=result.gpus_of(whole),
+            timings=every[0].timings,
+            boots=boots.rows(every) if run.settings["restarts"] else [],
+            baseline=compared,
+            **self.folder.export([(boot.summary, self._history(number)) for number, boot in enumerate(every, 1)]),
+        )
+
+    def _history(self, boot: int) -> History | None:
+        if boot == self.boot:
+            return self.transcript.history()
+        # There are no lines if another machine followed that boot.
+        return Transcript(self.run.id, self.folder.console_lines(boot)).history()

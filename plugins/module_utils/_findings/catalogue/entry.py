@@ -1,0 +1,24 @@
+"""The shape of a catalogue entry."""
+
+from __future__ import annotations
+
+from typing import Final, NamedTuple
+
+# What an entry does to the verdict.
+FAIL: Final = "fail"
+INCONCLUSIVE: Final = "inconclusive"
+WARNING = "warning"
+INFO = "info"
+
+# Where it points.
+SETUP = "setup"
+DRIVER = "driver"
+HARDWARE = "hardware"
+
+
+class Entry(NamedTuple):
+    id: str
+    effect: str
+    points_at: str
+    meaning: str
+    fix: str

@@ -1,0 +1,72 @@
+"""A fleet's state in the cluster: one ConfigMap for its plan, and one for the result of each run that is over."""
+
+from __future__ import annotations
+
+import base64
+import json
+import zlib
+from dataclasses import asdict
+
+from .._common.objects import Object, labels_of, owned_by
+from .._common.quantities import MIB
+from .._findings.finding import FindingsError, finding
+from .._kube import kinds
+from .._kube.client import Cluster, tolerating
+from .._model.run import FLEET_ID, MANAGED_BY, OURS, RUN_ID
+from .plan import Plan
+
+
+class FleetStore:
+    def __init__(self, cluster: Cluster, stored: Object, plan: Plan) -> None:
+        self.plan = plan
+        self.created = str(stored["metadata"]["creationTimestamp"])
+        self._cluster = cluster
+        self._stored = stored
+
+    def results(self) -> dict[str, Object]:
+        selector = f"{FLEET_ID}={self.plan.id},{RUN_ID}"
+        found = self._cluster.find(kinds.CONFIG_MAP, self.plan.namespace, labelSelector=selector)
+        return {labels_of(item)[RUN_ID]: _unpacked(item) for item in found}
+
+    def add_result(self, run_id: str, result: Object) -> None:
+        manifest = _config_map(f"gpuproof-{run_id}", self.plan, {RUN_ID: run_id}, result)
+        with tolerating(409):
+            self._cluster.create(kinds.CONFIG_MAP, owned_by(self._stored, manifest))
+
+    def delete(self, dry_run: bool = False) -> None:
+        """The results go with their owner."""
+        self._cluster.delete(kinds.CONFIG_MAP, self._stored, dry_run)
+
+
+def create(cluster: Cluster, plan: Plan) -> FleetStore:
+    manifest = _config_map(f"gpuproof-fleet-{plan.id}", plan, {}, asdict(plan))
+    return FleetStore(cluster, cluster.create(kinds.CONFIG_MAP, manifest), plan)
+
+
+def find(cluster: Cluster, namespace: str, fleet_id: str | None = None) -> list[FleetStore]:
+    selector = f"{OURS},!{RUN_ID},{FLEET_ID}" + (f"={fleet_id}" if fleet_id else "")
+    found = cluster.find(kinds.CONFIG_MAP, namespace, labelSelector=selector)
+    return [FleetStore(cluster, item, Plan.from_dict(_unpacked(item))) for item in found]
+
+
+def _config_map(name: str, plan: Plan, labels: dict[str, str], document: Object) -> Object:
+    labels = {MANAGED_BY: "gpuproof", FLEET_ID: plan.id, **labels}
+    return {
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": {"name": name, "namespace": plan.namespace, "labels": labels},
+        "immutable": True,
+        "binaryData": {"document.json.z": base64.b64encode(zlib.compress(json.dumps(document).encode())).decode()},
+    }
+
+
+def _unpacked(item: Object) -> Object:
+    try:
+        packed = base64.b64decode(item["binaryData"]["document.json.z"])
+        return dict(json.loads(zlib.decompressobj().decompress(packed, 64 * MIB)))
+    except (KeyError, ValueError, TypeError, zlib.error) as error:
+        subject = f"configmap/{item['metadata']['namespace']}/{item['metadata']['name']}"
+        fix = "Delete it, and remove the fleet's VMs with the gpu_cleanup playbook and gpu_all=true."
+        raise FindingsError(
+            finding("evidence-incomplete", subject, f"{subject} cannot be read.", [repr(error)], fix)
+        ) from error

@@ -1,0 +1,85 @@
+"""Turn the events that the agent latched into findings."""
+
+from __future__ import annotations
+
+from .._findings.finding import Finding, finding, softened
+from .._findings.log_patterns import signatures
+from .._protocol.setup_errors import Unsupported
+from .._protocol.summary import SETUP, Fault, Summary
+from .._telemetry.kernel_log import pci_address
+from .burner_faults import burner_finding
+from .xids import xid_finding
+
+TOLERATED_SAMPLE_FAILURES = 2
+
+_PLAIN = {
+    "driver-absent": "driver-missing",
+    "tool-absent": "tool-missing",
+    "cublas-unusable": "cublas-unusable",
+    "gpu-lost": "gpu-lost",
+    "gpu-init-failed": "gpu-init-failed",
+    "metrics-unserved": "metrics-unserved",
+}
+
+
+def judge_faults(summary: Summary, requested: int, allow_unlicensed: bool) -> list[Finding]:
+    # A mismatch is reported for the GPU that had it, unless its record was too garbled to tell which.
+    attributed = any(gpu.wrong_results or gpu.called_faulty for gpu in summary.gpus)
+    faults = [fault for fault in summary.faults if not (fault.kind == "mismatch" and attributed)]
+    findings = [_judge(fault, _subject(fault, summary), requested) for fault in faults]
+    if allow_unlicensed:
+        findings = [softened(item) if item["id"] == "vgpu-unlicensed" else item for item in findings]
+    if summary.unread_logs:
+        findings.append(finding("log-unread", "guest", evidence=summary.unread_logs))
+    return findings
+
+
+def _judge(fault: Fault, subject: str, requested: int) -> Finding:
+    evidence = fault.evidence
+    times = f" {fault.count} times" if fault.count > 1 else ""
+    match fault.kind:
+        case "xid":
+            return xid_finding(fault.detail, subject, fault.count, evidence)
+        case "gpus-absent":
+            noun = "GPUs" if requested > 1 else "GPU"
+            summary = f"The VM was given {requested} {noun}, and the guest sees {fault.detail}."
+            return finding("gpu-missing-in-guest", subject, summary, evidence)
+        case "driver-failed":
+            return finding(
+                signatures.identify(signatures.DRIVER, evidence, "driver-not-working"), subject, None, evidence
+            )
+        case "tool-crashed" | "tool-hung" if known := signatures.recognise(signatures.TOOL, evidence):
+            return finding(known[0], subject, None, evidence)
+        case "tool-crashed":
+            return finding("tool-crashed", subject, f"The load tool crashed{times}: {evidence[0]}.", evidence)
+        case "tool-hung":
+            return finding("load-stalled", subject, "The load tool hung and was killed.", evidence)
+        case "burner-failed":
+            return burner_finding(fault, subject)
+        case "not-a-gpu":
+            return finding("tool-found-no-gpu", subject, f"The load did not run on a GPU: {evidence[0]}.", evidence)
+        case "restarted":
+            return finding("guest-restarted", subject, None, evidence, warning=fault.detail == SETUP)
+        case "unlicensed":
+            return finding("vgpu-unlicensed", subject, None, evidence)
+        case "setup-unsupported":
+            told = Unsupported.from_evidence(evidence)
+            return finding("combination-unsupported", subject, told.cause, told.seen or [told.cause], told.fix)
+        case "setup-failed":
+            known = signatures.recognise(signatures.SETUP, evidence) or ("setup-failed", evidence[0])
+            return finding(known[0], subject, f"The guest failed while {fault.detail}: {known[1]}", evidence)
+        case "mismatch":
+            return finding("wrong-results", subject, None, evidence)
+        case "sample-failed":
+            few = fault.count <= TOLERATED_SAMPLE_FAILURES
+            return finding(
+                "telemetry-lost", subject, f"nvidia-smi failed{times} during the run.", evidence, warning=few
+            )
+        case kind if kind in _PLAIN:
+            return finding(_PLAIN[kind], subject, None, evidence)
+    return finding("agent-error", subject, f"The agent reported {fault.kind}.", evidence)
+
+
+def _subject(fault: Fault, summary: Summary) -> str:
+    indexes = [str(gpu.index) for gpu in summary.gpus if pci_address(gpu.bus_id) in fault.subjects]
+    return f"gpu/{','.join(indexes)}" if indexes else "guest"

@@ -1,0 +1,169 @@
+"""Saved output of gpu-burn and hashcat, counted as the agent would have counted it."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from .._judge.faults import judge_faults
+from .._judge.work import judge_work
+from .._model.timeline import Trace
+from .._protocol.summary import Gpu, Summary
+from .._settings.schema import Settings
+from .._tools import gpu_burn, hashcat
+from .._tools.work_counter import WorkCounter
+from .reading import LogEvidence
+
+_BURN = re.compile(
+    r"proc'd: |Tested \d+ GPUs:|Burning for \d+|Couldn't init (?:a GPU test|CUDA)|No clients|gpu_burn-drv"
+)
+_LISTED = re.compile(r"\s*GPU (\d{1,3}): (.+) \(UUID: (\S+)\)\s*")
+_PERCENT = re.compile(r"(\d{1,3}(?:\.\d+)?)%\s+proc'd")
+_HASHCAT_PROGRESS = re.compile(r'"progress": \[(\d{1,20}),.*"devices"')
+_HASHCAT_TABLE = re.compile(r"STATUS\s+\d+\s+SPEED\s")
+# With only percentages to go by, a long run is judged as one of this length.
+_NOMINAL_SECONDS = 1000
+
+
+def read_gpu_burn(lines: list[str], settings: Settings) -> list[LogEvidence]:
+    return [_burn(run, settings) for run in _burn_runs(lines) if any(map(_BURN.search, run))]
+
+
+def listed_gpus(lines: list[str]) -> list[Gpu]:
+    """The lines of nvidia-smi -L, which gpu-burn begins with. MIG devices are not GPUs."""
+    listed = {int(match[1]): match for match in map(_LISTED.fullmatch, lines) if match}
+    return [Gpu(index, match[3], match[2]) for index, match in sorted(listed.items())]
+
+
+def _burn_runs(lines: list[str]) -> Iterator[list[str]]:
+    """A file may hold several runs. A new one lists its GPUs, or starts its percentage again."""
+    run: list[str] = []
+    percent = -1.0
+    ended = False
+    for line in lines:
+        progress = _PERCENT.search(line)
+        begins = _LISTED.fullmatch(line) or (ended and "Burning for" in line)
+        if (begins and (percent >= 0 or ended)) or (progress and (ended or float(progress[1]) < percent)):
+            yield run
+            run = []
+            percent = -1.0
+            ended = False
+        run.append(line)
+        percent = float(progress[1]) if progress else percent
+        ended |= bool(re.search(r"Tested \d+ GPUs:", line))
+    yield run
+
+
+def _burn(lines: list[str], settings: Settings) -> LogEvidence:
+    text = "\n".join(lines)
+    percents = [float(percent) for percent in _PERCENT.findall(text)]
+    stated = re.search(r"Burning for (\d{1,9}) sec", text)
+    step = min((b - a for a, b in pairwise(percents) if b > a), default=0)
+    seconds = int(stated[1]) if stated else min(_NOMINAL_SECONDS, round(100 / step)) if step else 1
+
+    counter = gpu_burn.GpuBurnReader()
+    reader = gpu_burn.GpuBurnReader()
+    counter.feed(text + "\n")  # to know the GPUs before the counting starts
+    tested = re.search(r"Tested (\d{1,3}) GPUs", text)
+    known = {gpu.index: gpu for gpu in listed_gpus(lines)}
+    count = max([int(tested[1]) if tested else 0, *(index + 1 for index in counter.workers)]) or len(known)
+    # With -i, or CUDA_VISIBLE_DEVICES, the listing is not of the GPUs that were tested.
+    summary = Summary(
+        gpus=[known.get(index, Gpu(index)) if len(known) == count else Gpu(index) for index in range(count)]
+    )
+    tally = WorkCounter(summary, reader, 0)
+    now = 0.0
+    trace = Trace(seconds, summary.unit)
+    messages: list[str] = []
+    for line in lines:
+        progress = _PERCENT.search(line)
+        now = float(progress[1]) * seconds / 100 if progress else now
+        taken = reader.feed(line + "\n")
+        tally.take(taken.batches, now)
+        for batch in taken.batches:
+            trace.add(now, batch.gpu, "throughput", batch.rate)
+        messages += [message for message in taken.messages if re.search("rror|mem for result", message)][
+            : 6 - len(messages)
+        ]
+    # A pasted log has lost most records, so a rise of the counter may be many batches.
+    sizes = [int(size) for size in re.findall(r"performing (\d{1,9}) iterations", text)]
+    for gpu in summary.gpus:
+        gpu.smallest_batch = min([math.gcd(gpu.smallest_batch, gpu.work), *sizes]) if gpu.batches else 0
+    if reader.first_warning:
+        summary.add_fault("mismatch", [reader.first_warning])
+
+    gaps = ["its start is missing"] if not known and not stated else []
+    if max(percents, default=0) < 99:
+        gaps.append("it stops before 100 %")
+    # The percentage moves in steps of a thousandth of the run, and no shorter pause can be seen.
+    limits = replace(settings.thresholds, stall_seconds=max(settings.thresholds.stall_seconds, seconds // 500))
+    settings = replace(settings, thresholds=limits)
+    reading = _judged("gpu-burn", summary, tally, messages, seconds, gaps, settings)
+    # Without its stated length, the log has no clock to chart by.
+    return replace(reading, trace=trace if stated and any(gpu.batches > 1 for gpu in summary.gpus) else None)
+
+
+def read_hashcat(lines: list[str], settings: Settings) -> list[LogEvidence]:
+    if not any(map(_HASHCAT_PROGRESS.search, lines)):
+        gap = "--machine-readable does not say whether the device was a GPU; use --status-json"
+        return [LogEvidence("hashcat", gaps=[gap])] if any(map(_HASHCAT_TABLE.search, lines)) else []
+    runs: list[list[str]] = [[]]
+    done = 0
+    started = ""
+    for line in lines:
+        if status := _HASHCAT_PROGRESS.search(line):
+            began = "".join(re.findall(r'"time_start": (\d+)', line))
+            if int(status[1]) < done or (started and began != started):
+                runs.append([])
+            done = int(status[1])
+            started = began if int(status[1]) else ""
+        runs[-1].append(line)
+    return [_hashcat(run, settings) for run in runs]
+
+
+def _hashcat(lines: list[str], settings: Settings) -> LogEvidence:
+    statuses = list(filter(_HASHCAT_PROGRESS.search, lines))
+    counter = hashcat.HashcatReader()
+    reader = hashcat.HashcatReader()
+    counter.feed("\n".join(statuses) + "\n")
+    summary = Summary(gpus=[Gpu(index) for index in counter.workers], unit=hashcat.TOOL.unit)
+    tally = WorkCounter(summary, reader, 0)
+    for number, line in enumerate(statuses, 1):
+        taken = reader.feed(line + "\n")
+        tally.take(taken.batches, number * hashcat.STATUS_SECONDS)  # a status does not say when it was written
+    reader.feed("\n".join(line for line in lines if '"devices"' not in line) + "\n")
+    if reader.not_a_gpu:
+        summary = Summary()
+        summary.add_fault("not-a-gpu", [reader.not_a_gpu])
+        return LogEvidence("hashcat", summary, judge_faults(summary, 0, False), gaps=[])
+    return _judged("hashcat", summary, tally, [], len(statuses) * hashcat.STATUS_SECONDS, [], settings)
+
+
+def _judged(
+    kind: str,
+    summary: Summary,
+    tally: WorkCounter,
+    messages: list[str],
+    seconds: int,
+    gaps: list[str],
+    settings: Settings,
+) -> LogEvidence:
+    if tally.trouble():
+        summary.add_fault("tool-crashed", [tally.trouble(), *messages])
+    elif tally.has_verdict():
+        tally.close_cycle()
+        summary.cycles_done = 1
+    findings = judge_faults(summary, len(summary.gpus), settings.allow_unlicensed)
+    for gpu in summary.gpus if not tally.trouble() else [gpu for gpu in summary.gpus if gpu.wrong_results]:
+        findings += judge_work(gpu, summary, seconds, settings.thresholds)
+    if not summary.gpus:
+        gaps.append("it names no GPU")
+    gaps += [
+        f"GPU {gpu.index} has no OK, or no checked work"
+        for gpu in summary.gpus
+        if not gpu.cycles_ok or gpu.smallest_batch < 2
+    ]
+    return LogEvidence(kind, summary, findings, gaps)

@@ -1,0 +1,26 @@
+"""What one reader has made of a file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from .._findings.finding import Finding
+from .._model.timeline import Trace
+from .._protocol.summary import Summary
+
+
+@dataclass
+class LogEvidence:
+    kind: str
+    summary: Summary = field(default_factory=Summary)
+    findings: list[Finding] = field(default_factory=list)
+    # For the log of a load: what it lacks to prove that load. None for any other kind.
+    gaps: list[str] | None = None
+    csv: str = ""
+    trace: Trace | None = None
+    # For a console log: the boots of one run are charted together.
+    run_id: str = ""
+
+
+class Unusable(Exception):
+    """A file cannot be read without guessing. The arguments are the cause and the fix."""

@@ -1,0 +1,130 @@
+"""The result document: the fact gpu_compute_result, and result.json."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Unpack, cast
+
+from .._common.objects import Object, condition, dig, timestamp
+from .._findings.finding import Finding, ordered, verdict
+from .._protocol.sanitize import plain
+from .._protocol.summary import Gauge, Gpu, Summary, throughput
+from .._tools import registry
+from .result_types import GpuResult, Result, ResultParts, RunInfo, RunState, Spread
+from .run import Run
+
+SCHEMA = 1
+NOT_STARTED: RunState = "not-started"
+STARTING: RunState = "starting"
+RUNNING: RunState = "running"
+FINISHED: RunState = "finished"
+ABORTED: RunState = "aborted"
+
+RUN_SETTINGS = (
+    "mode",
+    "device_name",
+    "tool",
+    "precision",
+    "profile",
+    "memory_percent",
+    "count",
+    "duration",
+    "cycles",
+    "restarts",
+)
+BANDWIDTHS = ("memory_bandwidth", "pcie_to_gpu", "pcie_from_gpu")
+PARTS = tuple(ResultParts.__annotations__)
+
+
+def document(
+    kind: str,
+    findings: Iterable[Finding],
+    proven: bool = False,
+    run: Mapping[str, Any] | None = None,
+    **parts: Unpack[ResultParts],
+) -> Object:
+    """Build a result. Every field is always there, so that a reader never has to ask."""
+    listed = ordered(findings)
+    unknown = {**dict.fromkeys(RunInfo.__annotations__), "state": NOT_STARTED, "in_cluster": False}
+    built: Result = {
+        "schema": SCHEMA,
+        "kind": kind,
+        "verdict": verdict(listed, proven),
+        "findings": listed,
+        "run": cast(RunInfo, {**unknown, **(run or {})}),
+        "gpus": [],
+        "nvidia_smi_csv": "",
+        "journal": [],
+        "timings": {},
+        "inventory": [],
+        "boots": [],
+        "nodes": [],
+        "isolation": [],
+        "baseline": None,
+    }
+    return {**built, **parts}
+
+
+def run_fields(run: Run, vm: Object) -> Object:
+    settings = {name: run.settings[name] for name in RUN_SETTINGS}
+    started = dig(vm, "metadata", "creationTimestamp")
+    return {
+        "id": run.id,
+        "name": run.name,
+        "namespace": run.namespace,
+        "owner": run.owner,
+        **settings,
+        "started": started,
+        "in_cluster": True,
+    }
+
+
+def gpus_of(summary: Summary) -> list[GpuResult]:
+    return [_gpu_fields(gpu, plain(summary.unit)) for gpu in summary.gpus]
+
+
+def _gpu_fields(gpu: Gpu, unit: str) -> GpuResult:
+    gauges = gpu.gauges
+    return {
+        "index": gpu.index,
+        "uuid": plain(gpu.uuid),
+        "name": plain(gpu.name),
+        "driver": plain(gpu.driver),
+        "bus_id": plain(gpu.bus_id),
+        "virtualization": plain(gpu.virtualization),
+        "license": plain(gpu.license),
+        "batches": gpu.batches,
+        "errors": gpu.wrong_results,
+        "compared": gpu.smallest_batch > 1 and registry.compares_results(unit),
+        "throughput": _spread(throughput(gpu), unit),
+        "mig": plain(gpu.mig) or None,
+        "compute_path": plain(gpu.compute_path) or None,
+        "memory_bandwidth": _spread(gauges.get("memory_bandwidth"), "GB/s"),
+        "pcie_to_gpu": _spread(gauges.get("pcie_to_gpu"), "GB/s"),
+        "pcie_from_gpu": _spread(gauges.get("pcie_from_gpu"), "GB/s"),
+        "utilization": _spread(gauges.get("utilization"), "%"),
+        "memory": _spread(gauges.get("memory"), "MiB"),
+        "temperature": _spread(gauges.get("temperature"), "C"),
+        "power": _spread(gauges.get("power"), "W"),
+        "clock": _spread(gauges.get("clock"), "MHz"),
+        "memory_total": gauges["memory_total"].last if "memory_total" in gauges else None,
+        "power_limit": gauges["power_limit"].last if "power_limit" in gauges else None,
+        "ecc_corrected": gpu.rises.get("ecc_corrected"),
+        "ecc_uncorrected": gpu.rises.get("ecc_uncorrected"),
+    }
+
+
+def timings(start: Object, pod: Object | None, summary: Summary | None, agent_began: float | None) -> dict[str, float]:
+    """Seconds from the creation of `start` to each stage that was reached."""
+    moments = {}
+    if scheduled := condition(pod, "PodScheduled", "True").get("lastTransitionTime"):
+        moments["scheduled"] = timestamp(scheduled)
+    if summary and agent_began:
+        moments["booted"] = agent_began
+        moments |= {plain(name): agent_began + seconds for name, seconds in summary.milestones.items()}
+    created = timestamp(start["metadata"]["creationTimestamp"])
+    return {name: round(max(0.0, moment - created), 1) for name, moment in moments.items()}
+
+
+def _spread(gauge: Gauge | None, unit: str) -> Spread | None:
+    return {"min": gauge.low, "mean": round(gauge.mean, 2), "max": gauge.high, "unit": unit} if gauge else None

@@ -1,0 +1,162 @@
+"""The fields of a result. The modules' RETURN sections and docs/result.md are generated from these types.
+
+A field is never removed or renamed. What is not known is None or empty.
+"""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
+
+from .._common.field_doc import Doc
+from .._findings.finding import Finding, Verdict
+
+# Without a VM a run is "not-started". A failed start is "aborted", like an agent that gave up.
+RunState = Literal["not-started", "starting", "running", "finished", "aborted"]
+
+
+class Spread(TypedDict):
+    min: Annotated[float, Doc("The lowest reading under load.", 13890.0)]
+    mean: Annotated[float, Doc("The mean under load.", 14010.5)]
+    max: Annotated[float, Doc("The highest reading under load.", 14120.0)]
+    unit: Annotated[str, Doc("The unit of the three figures.", "Gflop/s")]
+
+
+class RunInfo(TypedDict):
+    id: Annotated[str | None, Doc("The run's id, or the fleet's.", "20270131-120000-1a2b")]
+    name: Annotated[str | None, Doc("The name of the run and of its VM or pod.", "gpu-compute")]
+    namespace: Annotated[str | None, Doc("The namespace of the VM or pod.", "gpuproof")]
+    owner: Annotated[str | None, Doc("Who the run belongs to.", "admin")]
+    node: Annotated[str | None, Doc("The node or host on which the load ran.", "gpu-1")]
+    mode: Annotated[str | None, Doc("Where the load ran: `passthrough`, `vgpu`, `container` or `host`.", "vgpu")]
+    device_name: Annotated[str | None, Doc("The GPU's extended resource.", "nvidia.com/GA102GL_A10")]
+    tool: Annotated[str | None, Doc("The program that made the load.", "gpu-burn")]
+    precision: Annotated[str | None, Doc("The arithmetic of the load.", "single")]
+    profile: Annotated[str | None, Doc("What the built-in burner was told to load.", "mixed")]
+    memory_percent: Annotated[int | None, Doc("The share of each GPU's free memory that the load used.", 90)]
+    count: Annotated[int | None, Doc("The number of GPUs that were asked for.", 1)]
+    duration: Annotated[int | None, Doc("The seconds of load in a cycle. 0 means endless.", 600)]
+    cycles: Annotated[int | None, Doc("The number of cycles. 0 means endless.", 1)]
+    restarts: Annotated[int | None, Doc("The number of planned restarts.", 0)]
+    started: Annotated[str | None, Doc("When the VM or pod was created.", "2027-01-31T12:00:00Z")]
+    ended: Annotated[str | None, Doc("When the agent finished or gave up.", "2027-01-31T12:12:30Z")]
+    load_seconds: Annotated[float | None, Doc("The seconds of load so far.", 600.0)]
+    folder: Annotated[str | None, Doc("The folder that has the run's evidence.", "/results/gpu-compute-20270131")]
+    state: Annotated[RunState, Doc("How far the run has come.", "finished")]
+    in_cluster: Annotated[bool, Doc("Whether the VM or pod still exists.", False)]
+
+
+class GpuResult(TypedDict):
+    index: Annotated[int, Doc("The GPU's number in the guest. In a fleet, it counts through the node.", 0)]
+    uuid: Annotated[str, Doc("The GPU's UUID.", "GPU-5fd6c6a1-0b1c-4d7e-9a52-3c1f0e8b7a44")]
+    name: Annotated[str, Doc("The GPU's model.", "NVIDIA A10")]
+    driver: Annotated[str, Doc("The version of the driver in the guest.", "580.95.05")]
+    bus_id: Annotated[str, Doc("The GPU's PCI address in the guest.", "00000000:0C:00.0")]
+    virtualization: Annotated[str, Doc("The driver's virtualization mode.", "Pass-Through")]
+    license: Annotated[str, Doc("The state of a vGPU's licence.", "Licensed")]
+    batches: Annotated[int, Doc("The batches of work that the GPU completed.", 412)]
+    errors: Annotated[int, Doc("The wrong results that the load tool counted.", 0)]
+    compared: Annotated[bool, Doc("Whether the load tool compared any results.", True)]
+    throughput: Annotated[Spread | None, Doc("The load tool's speed, in Gflop/s or MH/s.")]
+    mig: Annotated[str | None, Doc("The profiles of the MIG instances that the built-in burner loaded.", "1g.10gb")]
+    compute_path: Annotated[str | None, Doc("What the built-in burner multiplied with.", "cublas")]
+    memory_bandwidth: Annotated[Spread | None, Doc("The built-in burner's memory bandwidth, in GB/s.")]
+    pcie_to_gpu: Annotated[Spread | None, Doc("The built-in burner's copies to the GPU, in GB/s.")]
+    pcie_from_gpu: Annotated[Spread | None, Doc("The built-in burner's copies from the GPU, in GB/s.")]
+    utilization: Annotated[Spread | None, Doc("The GPU's utilisation, in percent.")]
+    memory: Annotated[Spread | None, Doc("The GPU memory in use, in MiB.")]
+    temperature: Annotated[Spread | None, Doc("The GPU's temperature, in degrees Celsius.")]
+    power: Annotated[Spread | None, Doc("The GPU's power draw, in W.")]
+    clock: Annotated[Spread | None, Doc("The clock of the GPU's cores, in MHz.")]
+    memory_total: Annotated[float | None, Doc("The GPU's memory, in MiB.", 23028.0)]
+    power_limit: Annotated[float | None, Doc("The GPU's power limit, in W.", 150.0)]
+    ecc_corrected: Annotated[float | None, Doc("The growth of corrected ECC errors during the run.", 0.0)]
+    ecc_uncorrected: Annotated[float | None, Doc("The growth of uncorrected ECC errors during the run.", 0.0)]
+    source: NotRequired[Annotated[str, Doc("In an analysis, the file that tells of the GPU.", "gpu-burn.log")]]
+    node: NotRequired[Annotated[str, Doc("In a fleet, the GPU's node.", "gpu-1")]]
+    run: NotRequired[Annotated[str, Doc("In a fleet, the id of the run that tested the GPU.", "20270131-120000-1a2c")]]
+    device_name: NotRequired[Annotated[str | None, Doc("In a fleet, the GPU's resource.", "nvidia.com/GA102GL_A10")]]
+    shared: NotRequired[Annotated[bool, Doc("In a fleet, whether the GPU is a vGPU or a MIG instance.", False)]]
+    verdict: NotRequired[Annotated[Verdict, Doc("In a fleet, the GPU's own verdict.", "pass")]]
+    outlier: NotRequired[Annotated[list[str], Doc("In a fleet, whether the GPU is `slow` or `hot`.", ["hot"])]]
+
+
+class InventoryRow(TypedDict):
+    node: Annotated[str, Doc("The node's name.", "gpu-1")]
+    mode: Annotated[str, Doc("The mode that the resource serves.", "passthrough")]
+    resource: Annotated[str, Doc("The GPU's extended resource.", "nvidia.com/GA102GL_A10")]
+    free: Annotated[int | None, Doc("How many of the resource no pod holds.", 1)]
+    total: Annotated[int, Doc("How many of the resource the node offers.", 2)]
+    permitted: Annotated[bool | None, Doc("Whether KubeVirt's allow-list permits the resource.", True)]
+    iommu: Annotated[str, Doc("Whether the node's IOMMU is known to be `on`, or is `unknown`.", "on")]
+
+
+class BootResult(TypedDict):
+    number: Annotated[int, Doc("The boot's number, from 1.", 2)]
+    node: Annotated[str | None, Doc("The node on which the boot ran.", "gpu-1")]
+    uuids: Annotated[list[str], Doc("The UUIDs of the boot's GPUs.", ["GPU-5fd6c6a1-0b1c-4d7e-9a52-3c1f0e8b7a44"])]
+    load_seconds: Annotated[float, Doc("The boot's seconds of load.", 30.0)]
+    released: Annotated[float | None, Doc("The seconds that the boot before took to give up its GPUs.", 12.4)]
+    driver_ready: Annotated[float | None, Doc("The seconds from the new instance to a working driver.", 41.0)]
+    load_resumed: Annotated[float | None, Doc("The seconds from the new instance to the load.", 43.5)]
+
+
+class NodeRun(TypedDict):
+    id: Annotated[str | None, Doc("The run's id.", "20270131-120000-1a2c")]
+    name: Annotated[str, Doc("The run's name.", "gpu-compute-1a2b-1")]
+    verdict: Annotated[Verdict, Doc("The run's verdict.", "pass")]
+    folder: Annotated[str | None, Doc("The run's folder, if this machine has it.", "/results/fleet/gpu-compute-1")]
+
+
+class NodeResult(TypedDict):
+    name: Annotated[str, Doc("The node's name.", "gpu-1")]
+    verdict: Annotated[str, Doc("The node's verdict, or `skipped` if its GPUs serve another mode.", "pass")]
+    device_name: Annotated[str | None, Doc("The node's GPU resources.", "nvidia.com/GA102GL_A10")]
+    total: Annotated[int, Doc("The GPUs that the node has.", 2)]
+    intended: Annotated[int, Doc("The GPUs that the fleet meant to test.", 2)]
+    tested: Annotated[int, Doc("The distinct GPUs that did work.", 2)]
+    reason: Annotated[str, Doc("Why fewer GPUs were tested than the node has.", "")]
+    runs: Annotated[list[NodeRun], Doc("The node's runs.")]
+
+
+_ISOLATION = Doc(
+    "For each node of a vGPU isolation test: `node`, `alone`, `unit`, `shares`, `fairness`, `overlap_seconds` and "
+    "`shared_card`.",
+    [],
+)
+_BASELINE = Doc(
+    "The comparison with a baseline: its `run_id`, `mode` and `node`, and `figures`, each with `gpu`, `figure`, "
+    "`value`, `baseline`, `unit` and `percent`.",
+    {"run_id": "20270130-090000-77aa", "mode": "host", "node": "gpu-1", "figures": []},
+)
+_TIMINGS = Doc(
+    "The seconds from the VM's creation to `scheduled`, `booted`, `driver_ready` and `first_load`.",
+    {"scheduled": 1.0, "booted": 38.2, "driver_ready": 41.0, "first_load": 43.5},
+)
+
+
+class ResultParts(TypedDict, total=False):
+    """The fields that not every kind of work fills."""
+
+    gpus: Annotated[list[GpuResult], Doc("The figures of each GPU.")]
+    nvidia_smi_csv: Annotated[
+        str, Doc("The header and the newest 1,000 rows of nvidia-smi's samples.", "timestamp, ...")
+    ]
+    journal: Annotated[list[str], Doc("The newest 500 lines from the agent, the tool and the guest's logs.", ["..."])]
+    timings: Annotated[dict[str, float], _TIMINGS]
+    inventory: Annotated[list[InventoryRow], Doc("The cluster's GPUs by node and resource, as preflight saw them.")]
+    boots: Annotated[list[BootResult], Doc("Each boot of a run with planned restarts.")]
+    nodes: Annotated[list[NodeResult], Doc("Each node of a fleet, or each of several hosts.")]
+    isolation: Annotated[list[dict[str, Any]], _ISOLATION]
+    baseline: Annotated[dict[str, Any] | None, _BASELINE]
+
+
+class ResultHead(TypedDict):
+    schema: Annotated[int, Doc("The version of the result's format.", 1)]
+    kind: Annotated[str, Doc("The kind of work: `stress`, `preflight`, `analysis` or `fleet`.", "stress")]
+    verdict: Annotated[Verdict, Doc("The verdict. A preflight's pass only means that a run can start.", "pass")]
+    findings: Annotated[list[Finding], Doc("What is wrong or worth knowing, the worst first.")]
+    run: Annotated[RunInfo, Doc("What ran where, and how far it has come.")]
+
+
+class Result(ResultHead, ResultParts):
+    """The fact gpu_compute_result, and result.json. It always has every part."""

@@ -1,0 +1,93 @@
+"""One look at a run's objects, and what can be concluded from it."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .._common.objects import Object, condition, dig, explanation, timestamp
+from .._findings.finding import Finding
+from .snapshot import Node
+
+# Stages, named as in gpu_timeouts. From BOOT on, the guest tells its own story.
+CREATE = "create"
+DISK = "disk"
+SCHEDULE = "schedule"
+START = "start"
+BOOT = "boot"
+
+
+@dataclass
+class WorkloadState:
+    vm: Object | None  # or the pod of gpu_mode=container, which is `pod` too
+    vmi: Object | None = None
+    pod: Object | None = None
+    provisioning_pod: Object | None = None  # stands in for the launcher while storage waits for a node
+    data_volume: Object | None = None
+    claims: list[Object] = field(default_factory=list)  # the disk's, and its populator's
+    importer: Object | None = None
+    importer_log: list[str] = field(default_factory=list)  # read only while it fails
+    warnings: list[Object] = field(default_factory=list)  # Events about these objects
+    missing_secrets: list[str] = field(default_factory=list)
+    overcommit: int = 100
+    nodes: list[Node] | None = None  # read only while a pod is unschedulable, and only if we may
+    storage_node: str | None = None  # the node that the disk was placed on
+    eviction_events: list[Object] = field(default_factory=list)  # read only when the pod is gone
+    cordon: Object | None = None  # likewise: the taint of a cordoned node, or {} until it has one
+    time: float = field(default_factory=time.time)  # of this look
+
+    @property
+    def in_pod(self) -> bool:
+        return self.pod is not None and self.pod is self.vm
+
+    @property
+    def phase(self) -> str:
+        return str(dig(self.pod if self.in_pod else self.vmi, "status", "phase", default=""))
+
+    @property
+    def ended(self) -> bool:
+        return self.phase in ("Succeeded", "Failed") or dig(self.pod, "status", "phase") == "Failed"
+
+    @property
+    def node(self) -> str | None:
+        name: str | None = dig(self.pod, "spec", "nodeName") or dig(self.vmi, "status", "nodeName")
+        return name
+
+    @property
+    def launcher_is_gone(self) -> bool:
+        """Whether the instance has had a launcher pod, and has it no more."""
+        if self.pod or (self.provisioning_pod and not dig(self.provisioning_pod, "metadata", "deletionTimestamp")):
+            return False
+        # An instance also fails when it loses the pod that stands in for the launcher while storage waits for a node.
+        return bool(self.node) or bool(self.entered("Scheduling")) or self.phase == "Failed"
+
+    @property
+    def unschedulable(self) -> bool:
+        pods = (self.pod, self.provisioning_pod, self.importer)
+        return any(condition(pod, "PodScheduled", "False").get("reason") == "Unschedulable" for pod in pods)
+
+    def entered(self, phase: str) -> float | None:
+        """When the instance entered that phase, if it has."""
+        for step in dig(self.vmi, "status", "phaseTransitionTimestamps", default=[]):
+            if step.get("phase") == phase and step.get("phaseTransitionTimestamp"):
+                return timestamp(step["phaseTransitionTimestamp"])
+        return None
+
+    def place(self, subject: str) -> str:
+        """The subject of a finding about the node: that, or the run's own while it has none."""
+        return f"node/{self.node}" if self.node else subject
+
+    def events(self, *reasons: str, kind: str | None = None) -> list[str]:
+        """Newest last. A condition's message goes stale while its reason stays the same; Events do not."""
+        chosen = [event for event in self.warnings if not reasons or event.get("reason") in reasons]
+        chosen = [event for event in chosen if kind in (None, dig(event, "involvedObject", "kind"))]
+        return [explanation(event) for event in sorted(chosen, key=lambda event: event.get("lastTimestamp") or "")]
+
+
+class Diagnosis(NamedTuple):
+    stage: str
+    waiting_for: str = ""
+    # With `fatal`, why the VM will never start. Otherwise, what to report if the stage runs out of time.
+    cause: Finding | None = None
+    fatal: bool = False

@@ -1,0 +1,93 @@
+"""Remove a run, a fleet, or all of them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .._common.objects import Object
+from .._findings.finding import Finding, FindingsError, finding
+from .._fleet import store
+from .._kube import workloads
+from .._kube.client import Cluster, tolerating
+from .._model.run import Run
+from .._settings.schema import Settings
+from . import fleet
+from .errors import findings_of
+from .remove import await_removal, delete, earlier_faults, save
+
+
+def clean_up(cluster: Cluster, settings: Settings, check_mode: bool, remove: bool = True) -> Object:
+    """Without `remove`, only save the evidence."""
+    namespace = settings.namespace or cluster.default_namespace
+    owner = None if settings.all_owners else settings.owner or cluster.user
+    present = workloads.every(cluster, namespace, settings.mode)
+    fleets = _fleets(cluster, settings, namespace, owner)
+    if settings.fleet_id:
+        vms = [vm for vm, run in present if run.fleet_id == settings.fleet_id]
+    elif settings.all:
+        vms = [vm for vm, run in present if owner in (None, run.owner)]
+    else:
+        vms = list(filter(None, [workloads.find(cluster, namespace, settings.name, settings.mode)]))
+
+    findings: list[Finding] = []
+    folders = (
+        []
+        if check_mode
+        else [fleet.judge_as_it_stands(cluster, record, settings)["run"]["folder"] for record in fleets]
+    )
+    saved: list[tuple[Run, Object]] = []
+    for vm in vms:
+        with _noting(findings):
+            run, said = save(cluster, vm, settings, owner, check_mode, stays=not remove)
+            if run.fleet_id not in [record.plan.id for record in fleets]:
+                folders.append(said["folder"])
+            if remove:
+                delete(cluster, vm, run, check_mode)
+                saved.append((run, said))
+
+    removed = []
+    deadline = time.monotonic() + settings.timeouts.remove
+    for run, said in saved:  # they were all deleted first, so that they go side by side
+        with _noting(findings):
+            if not check_mode:
+                await_removal(cluster, run, deadline - time.monotonic())
+            removed.append(said)
+            findings += earlier_faults(said)
+    gone = {said["id"] for said in removed}
+    left = [run for _, run in present if run.id not in gone]
+    ended = [record for record in fleets if remove and record.plan.id not in {run.fleet_id for run in left}]
+    for record in ended:
+        record.delete(check_mode)
+    return {
+        "changed": bool(removed or ended),
+        "namespace": namespace,
+        "removed": removed,
+        "fleets": [record.plan.id for record in ended],
+        "remaining": [{"name": run.name, "owner": run.owner} for run in left],
+        "folders": folders,
+        "findings": findings,
+    }
+
+
+def _fleets(cluster: Cluster, settings: Settings, namespace: str, owner: str | None) -> list[store.FleetStore]:
+    if settings.fleet_id:
+        records = store.find(cluster, namespace, settings.fleet_id)
+        for plan in (record.plan for record in records if owner not in (None, record.plan.owner)):
+            summary = f"The fleet {plan.id} belongs to {plan.owner}, and you are {owner}."
+            raise FindingsError(finding("run-of-another-owner", plan.subject, summary))
+        return records
+    with tolerating(403):  # then the user cannot have started a fleet either
+        every = store.find(cluster, namespace) if settings.all else []
+        return [record for record in every if owner in (None, record.plan.owner)]
+    return []
+
+
+@contextmanager
+def _noting(findings: list[Finding]) -> Iterator[None]:
+    """One run's trouble must not keep the others' GPUs busy."""
+    try:
+        yield
+    except Exception as error:
+        findings += findings_of(error)

@@ -1,0 +1,104 @@
+"""Wait for a run, judge it, and remove it if it is over."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from .._common.objects import Object
+from .._findings.finding import FindingsError, finding, ordered, softened
+from .._judge import boots
+from .._kube import workloads
+from .._kube.client import ApiError, Cluster, tolerating
+from .._model.run import Run, run_of
+from .._protocol.sanitize import plain
+from .._report.saving import save_result
+from .._settings.schema import Settings
+from . import fleet, restart
+from .errors import findings_of
+from .progress import Progress
+from .remove import await_removal, delete
+from .watch import PATIENT_POLL, RunWatcher
+
+Say = Callable[[str], None]
+
+
+def collect(cluster: Cluster, settings: Settings, say: Say, finish: bool, remove: bool = True) -> Object:
+    """With `finish`, see a timed run to its end and remove one that is over. Without it, only read."""
+    if settings.fleet_id:
+        return fleet.judge_as_it_stands(cluster, fleet.find(cluster, settings), settings)
+    vm, run = _find(cluster, settings)
+    ours = finish and run.owner == (settings.owner or cluster.user)
+    watcher = RunWatcher(cluster, vm, run, settings, may_write=ours)
+    progress = Progress(run, settings.observe, say)
+    if finish or run.endless:
+        watcher.wait(progress.update)
+    else:
+        watcher.check_once()
+    was_over = watcher.was_over and not watcher.status.restart_due
+    while ours and watcher.status.restart_due:
+        try:
+            watcher = RunWatcher(cluster, _restart(cluster, watcher, settings, say), run, settings, may_write=True)
+        except Exception as error:  # the boots so far keep their evidence, and the VM is left
+            watcher.end(*findings_of(error), removable=False)
+        else:
+            watcher.wait(progress.update)
+    document = watcher.conclude()
+    folder = watcher.evidence.folder.path
+    save_result(folder, document)
+
+    removable = bool(ours and watcher.status.removable and watcher.seen.vm and not run.settings["keep"])
+    outcome = {"was_over": was_over, "removable": removable and not remove}
+    if not (removable and remove):
+        return document | outcome
+    say(f"Removing the {'pod' if run.in_pod else 'VM'}, now that its evidence is saved")
+    try:
+        delete(cluster, vm, run)
+        await_removal(cluster, run, settings.timeouts.remove)
+        document["run"]["in_cluster"] = False
+    except Exception as error:  # the verdict is about the GPUs, and stands
+        document["findings"] = ordered([*document["findings"], *map(softened, findings_of(error))])
+    save_result(folder, document)
+    return document | outcome | {"changed": True}
+
+
+def _restart(cluster: Cluster, watcher: RunWatcher, settings: Settings, say: Say) -> Object:
+    vm = watcher.seen.vm or {}
+    run = watcher.run
+    stopped = None
+    if not boots.is_between(vm):
+        say(f"Restart {watcher.evidence.boot} of {run.settings['restarts']}: stopping the VM")
+        stopped = time.monotonic()
+        done = [*watcher.evidence.earlier, watcher.present_boot()]
+        vm = _despite_outages(cluster, partial(restart.stop, cluster, vm, done), settings, say)
+    start = partial(restart.start, cluster, vm, run, settings.timeouts.remove, stopped)
+    return _despite_outages(cluster, start, settings, say)
+
+
+def _despite_outages(cluster: Cluster, change: Callable[[], Object], settings: Settings, say: Say) -> Object:
+    """Repeat a change that is safe to repeat, while the API server or one of its webhooks does not answer."""
+    deadline = None
+    while True:
+        try:
+            return change()
+        except ApiError as error:
+            if not cluster.may_recover(error) or (deadline and time.monotonic() > deadline):
+                raise
+            if not deadline:
+                deadline = time.monotonic() + settings.timeouts.outage
+                say(plain(f"outage: waiting for the cluster to answer: {error}"))
+            time.sleep(PATIENT_POLL)
+
+
+def _find(cluster: Cluster, settings: Settings) -> tuple[Object, Run]:
+    namespace = settings.namespace or cluster.default_namespace
+    vm = workloads.find(cluster, namespace, settings.name, settings.mode)
+    if vm is None:
+        others = []
+        with tolerating(403):
+            others = [other.name for _, other in workloads.every(cluster, namespace, settings.mode)]
+        summary = f"The namespace {namespace} has no run called {settings.name}."
+        evidence = [f"runs there: {', '.join(others) or 'none'}"]
+        raise FindingsError(finding("run-not-found", f"vm/{namespace}/{settings.name}", summary, evidence))
+    return vm, run_of(vm, owner=None)

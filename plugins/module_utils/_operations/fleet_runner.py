@@ -1,0 +1,235 @@
+"""Launch, follow and remove a fleet's runs, all from one process. One run's trouble is never another's."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+
+from .._common.clock import clock
+from .._common.modes import VGPU
+from .._common.objects import Object
+from .._evidence.recorder import folder_of
+from .._evidence.transcript import Transcript
+from .._findings.catalogue.entry import FAIL
+from .._findings.finding import PASS, Finding, FindingsError, errors, finding
+from .._fleet import isolation
+from .._fleet.store import FleetStore
+from .._judge.proof import judge
+from .._kube import workloads
+from .._kube.client import ApiError, Cluster
+from .._kube.list_cache import ListCache
+from .._model import result
+from .._model.run import Run
+from .._protocol.summary import LOAD
+from .._report.saving import save_result
+from .._settings.schema import Settings
+from . import launch
+from .errors import findings_of
+from .monitoring import publish
+from .remove import delete, stuck, wait_until_gone
+from .watch import EAGER_POLL, EAGER_SECONDS, PATIENT_POLL, RunWatcher
+
+THREADS = 16
+# A node that does not answer can hold its own work up for minutes. The others wait only this long for it.
+ROUND_SECONDS = 5
+
+
+@dataclass
+class _Job:
+    run: Run
+    watcher: RunWatcher | None = None
+    removable: bool = True  # nothing of it has to stay in the cluster
+    unrecorded: bool = False  # its result is not in the cluster yet
+    deleted: float | None = None
+    gone: bool = False
+    failing_since: float | None = None
+
+
+@dataclass
+class _NodeQueue:
+    """The runs of one node. The first wave is the present one."""
+
+    waves: list[list[_Job]]
+    active: bool = False
+    work: Future[bool] | None = None
+
+
+def settings_of(run: Run, settings: Settings) -> Settings:
+    return replace(settings, name=run.name, **{name: run.settings[name] for name in ("node", "device_name", "count")})
+
+
+def outcome_of(watcher: RunWatcher) -> Object:
+    """Save a run's result in its folder, and return what the fleet keeps of it."""
+    document = watcher.conclude()
+    transcript = watcher.evidence.transcript
+    save_result(watcher.evidence.folder.path, document)
+    kept = {name: document[name] for name in ("verdict", "findings", "run", "gpus")}
+    pace = isolation.pace(transcript.history(), transcript.agent_began()) if watcher.run.mode == VGPU else []
+    return kept | {"proven": not watcher.status.missing_proof, "pace": pace}
+
+
+class FleetRunner:
+    def __init__(self, cluster: Cluster, record: FleetStore, settings: Settings, remove: bool) -> None:
+        plan = record.plan
+        self.results = record.results()
+        self.troubles: list[Finding] = []  # of the controller's own work, and not of the GPUs
+        self._record = record
+        self._settings = settings
+        self._remove = remove
+        self._parallel = min(settings.fleet_parallel, plan.runs_within_quota or settings.fleet_parallel)
+        self._cache = ListCache(cluster, plan.id)
+        self._queues = [
+            _NodeQueue([[_Job(plan.run(node, member)) for member in wave] for wave in node.waves])
+            for node in plan.nodes
+        ]
+        self._jobs = [job for queue in self._queues for wave in queue.waves for job in wave]
+
+    @property
+    def is_removable(self) -> bool:
+        return all(job.removable for job in self._jobs)
+
+    def run(self, say: Callable[[str], None]) -> None:
+        began = time.monotonic()
+        said = ""
+        said_at = began - 60
+        with ThreadPoolExecutor(THREADS) as pool:
+            while queues := self._admit():
+                round_began = time.monotonic()
+                idle = [queue for queue in queues if queue.work is None]
+                self._cache.invalidate()
+                for queue in idle:
+                    queue.work = pool.submit(self._advance, queue)
+                wait([queue.work for queue in idle if queue.work], ROUND_SECONDS)
+                now = time.monotonic()
+                line = self._progress()
+                if now - said_at >= (60 if line == said else 2):
+                    say(f"[{clock(now - began)}] {line}")
+                    said = line
+                    said_at = now
+                # A large fleet's round is long, and gives the API server as long a rest.
+                pause = EAGER_POLL if now - began < EAGER_SECONDS else PATIENT_POLL
+                time.sleep(max(pause, min(now - round_began, PATIENT_POLL)))
+        if self._progress() != said:
+            say(f"[{clock(time.monotonic() - began)}] {self._progress()}")
+
+    def _admit(self) -> list[_NodeQueue]:
+        """Return the nodes to work on. A node's whole wave starts at once, or waits."""
+        for queue in self._queues:
+            if queue.work and queue.work.done():
+                if queue.work.result():
+                    queue.waves = queue.waves[1:]
+                    queue.active = False
+                queue.work = None
+        queues = [queue for queue in self._queues if queue.waves]
+        room = self._parallel - sum(len(queue.waves[0]) for queue in queues if queue.active)
+        for queue in (queue for queue in queues if not queue.active):
+            if len(queue.waves[0]) > room and room < self._parallel:
+                break  # in order, so that an interrupted fleet takes up its running nodes first
+            queue.active = True
+            room = room - len(queue.waves[0])
+        return [queue for queue in queues if queue.active]
+
+    def _advance(self, queue: _NodeQueue) -> bool:
+        """Take the node's wave one step on, and return whether it is over."""
+        wave = queue.waves[0]
+        for job in (job for job in wave if job.run.id not in self.results):
+            if error := self._attempt(job, self._follow):
+                found = [*(job.watcher.status.findings if job.watcher else []), *findings_of(error)]
+                self._end(job, _without_evidence(job.run, found), not (job.watcher or isinstance(error, ApiError)))
+        for job in (job for job in wave if job.unrecorded):
+            if error := self._attempt(job, self._record_result):
+                job.removable = job.unrecorded = False  # then its log is all that another machine could go by
+                self.troubles += findings_of(error)
+        # Until every run of the node is over, each keeps its cards from being handed to another.
+        if any(job.run.id not in self.results or job.unrecorded for job in wave):
+            return False
+        leaving = [job for job in wave if job.removable and not job.gone] if self._remove or queue.waves[1:] else []
+        for job in leaving:
+            if error := self._attempt(job, self._clear):
+                job.removable = False
+                self.troubles += findings_of(error)
+        return all(job.gone or not job.removable for job in leaving)
+
+    def _attempt(self, job: _Job, work: Callable[[_Job], None]) -> Exception | None:
+        """Return an error that is final. An API server that does not answer gets its time."""
+        try:
+            work(job)
+            job.failing_since = None
+        except Exception as error:
+            job.failing_since = job.failing_since or time.monotonic()
+            lasted = time.monotonic() - job.failing_since
+            if (
+                not (isinstance(error, ApiError) and self._cache.may_recover(error))
+                or lasted > self._settings.timeouts.outage
+            ):
+                return error
+        return None
+
+    def _follow(self, job: _Job) -> None:
+        if not job.watcher:
+            self._start(job)
+        elif job.watcher.status.decided or job.watcher.poll().decided:
+            self._end(job, outcome_of(job.watcher), job.watcher.status.removable)
+
+    def _end(self, job: _Job, outcome: Object, removable: bool) -> None:
+        self.results[job.run.id] = outcome
+        job.removable = removable
+        job.watcher = None
+        # A run that is not removable is looked at again by a later collection, but a fault is a fault for good.
+        job.unrecorded = removable or outcome["verdict"] == FAIL
+
+    def _record_result(self, job: _Job) -> None:
+        self._record.add_result(job.run.id, self.results[job.run.id])
+        job.unrecorded = False
+
+    def _start(self, job: _Job) -> None:
+        run = job.run
+        settings = settings_of(job.run, self._settings)
+        if vm := self._workload(run):
+            launch.restore_secret(self._cache, vm, run, settings, check_mode=False)
+        elif (folder := folder_of(run, settings.results_dir)).path.exists():
+            # Starting it again would put a second try in the place of whatever the first had found.
+            summaries = Transcript(run.id, folder.console_lines()).summaries()
+            gone = finding("vm-stopped", run.subject, "The VM was deleted before the run was over.")
+            found = judge(run, summaries, run.thresholds_with(settings.chosen_thresholds))
+            self._end(job, _without_evidence(run, [*found, gone]), removable=True)
+            return
+        else:
+            vm = launch.create(self._cache, run, settings)
+        self.troubles += publish(self._cache, vm, run, settings, check_mode=False)
+        job.watcher = RunWatcher(self._cache, vm, run, settings, may_write=True)
+
+    def _clear(self, job: _Job) -> None:
+        if job.deleted is None:
+            if vm := self._workload(job.run):
+                delete(self._cache, vm, job.run)
+            job.deleted = time.monotonic()
+        if not (left := wait_until_gone(self._cache, job.run, 0)):
+            job.gone = True
+        elif time.monotonic() - job.deleted > self._settings.timeouts.remove:
+            raise FindingsError(stuck(job.run, left))
+
+    def _workload(self, run: Run) -> Object | None:
+        return self._cache.get(workloads.kind_for(run.mode), run.namespace, run.name)
+
+    def _progress(self) -> str:
+        results = dict(self.results)
+        watchers = [job.watcher for job in self._jobs]  # some queues may be at work
+        statuses = [watcher.status for watcher in watchers if watcher and watcher.run.id not in results]
+        loading = sum(status.stage == LOAD for status in statuses)
+        passed = sum(found["verdict"] == PASS for found in results.values())
+        counts = {
+            "waiting": len(self._jobs) - len(results) - len(statuses),
+            "starting": len(statuses) - loading,
+            "under load": loading,
+            "showing a fault": sum(bool(errors(status.findings)) for status in statuses),
+            "passed": passed,
+            "did not pass": len(results) - passed,
+        }
+        return f"{len(self._jobs)} runs: " + ", ".join(f"{count} {word}" for word, count in counts.items() if count)
+
+
+def _without_evidence(run: Run, findings: list[Finding]) -> Object:
+    return result.document("stress", findings, run={"id": run.id, "name": run.name})

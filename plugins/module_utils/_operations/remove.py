@@ -1,0 +1,109 @@
+"""Remove a run: save the evidence, delete the VM or the pod, and wait until the GPU is free."""
+
+from __future__ import annotations
+
+import time
+
+from .._common.objects import Object, dig, labels_of, name_of
+from .._devices.patches import kubectl
+from .._evidence.files import read_json
+from .._evidence.recorder import folder_of
+from .._evidence.run_folder import RESULT
+from .._findings.catalogue.entry import FAIL
+from .._findings.finding import PASS, Finding, FindingsError, errors, finding
+from .._findings.wording import in_terms_of
+from .._kube import kinds, workloads
+from .._kube.client import Cluster
+from .._kube.kinds import Kind
+from .._kube.pod_log import ConsoleError
+from .._model.run import RUN_ID, Run, run_of
+from .._report.saving import save_latest, save_result
+from .._settings.schema import Settings
+from .watch import RunWatcher
+
+
+def save_and_remove(cluster: Cluster, vm: Object, settings: Settings, owner: str | None, check_mode: bool) -> Object:
+    """Remove a run that nobody has just collected. With no owner, anyone's will do."""
+    run, removed = save(cluster, vm, settings, owner, check_mode)
+    delete(cluster, vm, run, check_mode)
+    if not check_mode:
+        await_removal(cluster, run, settings.timeouts.remove)
+    return removed
+
+
+def save(
+    cluster: Cluster, vm: Object, settings: Settings, owner: str | None, check_mode: bool, stays: bool = False
+) -> tuple[Run, Object]:
+    """Return the run, and what there is to say of it once it is removed."""
+    run = run_of(vm, owner)
+    faults = [] if check_mode else _save_evidence(RunWatcher(cluster, vm, run, settings), stays)
+    folder = str(folder_of(run, settings.results_dir).path)
+    return run, {"id": run.id, "name": run.name, "owner": run.owner, "folder": folder, "faults": faults}
+
+
+def earlier_faults(removed: Object | None) -> list[Finding]:
+    """A removed run's faults are no error of whatever removed it, and must not go unsaid."""
+    if not removed or not removed["faults"]:
+        return []
+    summary = f"The run {removed['name']} that was removed had failed: {removed['faults'][0]['summary']}"
+    evidence = [f"{item['id']}: {item['summary']}" for item in removed["faults"]]
+    fix = f"{removed['folder']}/{RESULT} has its findings and their fixes."
+    return [finding("removed-run-failed", f"run/{removed['id']}", summary, evidence, fix)]
+
+
+def delete(cluster: Cluster, vm: Object, run: Run, check_mode: bool = False) -> None:
+    """The VM owns its Secret and disk, so they follow it."""
+    cluster.delete(workloads.kind_for(run.mode), vm, dry_run=check_mode)
+
+
+def await_removal(cluster: Cluster, run: Run, timeout: float) -> None:
+    if left := wait_until_gone(cluster, run, timeout):
+        raise FindingsError(stuck(run, left))
+
+
+def stuck(run: Run, left: list[str]) -> Finding:
+    summary = f"{run.subject} was deleted, and is not gone within gpu_timeouts.remove."
+    item = finding("removal-stuck", run.subject, summary, [f"still there: {name}" for name in left])
+    return in_terms_of(run.mode, [item])[0]
+
+
+def wait_until_gone(
+    cluster: Cluster, run: Run, timeout: float, above_pods: tuple[Kind, ...] = (kinds.VM, kinds.VMI)
+) -> list[str]:
+    """Return what is still there when the time is up."""
+    deadline = time.monotonic() + timeout
+    while True:
+        found = [(kind, cluster.get(kind, run.namespace, run.name)) for kind in above_pods if not run.in_pod]
+        found += [
+            (kinds.POD, pod) for pod in cluster.find(kinds.POD, run.namespace, labelSelector=f"{RUN_ID}={run.id}")
+        ]
+        left = [f"{kind.plural}/{name_of(x)}" for kind, x in found if x and labels_of(x).get(RUN_ID) == run.id]
+        if not left or time.monotonic() >= deadline:
+            return left
+        time.sleep(0.25)
+
+
+def _save_evidence(watcher: RunWatcher, stays: bool) -> list[Finding]:
+    """Return the run's faults, which may have come after it was last collected."""
+    run = watcher.run
+    folder = watcher.evidence.folder.path
+    try:
+        watcher.refresh()
+    except ConsoleError as error:
+        command = kubectl("delete", "pod" if run.in_pod else "virtualmachine", run.name, "-n", run.namespace)
+        fix = f"Try again when its node answers. To remove it without its evidence:\n{command}"
+        summary = f"The console log of {run.subject} cannot be saved, so it was left."
+        raise FindingsError(finding("console-unreadable", run.subject, summary, [str(error)], fix)) from error
+    document = watcher.conclude()
+    document["run"]["in_cluster"] = stays
+    # One look cannot prove a run that is going on, and must not replace an earlier collection that did.
+    # Nor does it know the limits that an earlier one was given, so it never withdraws a failure.
+    before = read_json(folder / RESULT).get("verdict")
+    if document["verdict"] == FAIL or not before or (document["verdict"] == PASS and before != FAIL):
+        save_result(folder, document)
+    if document["verdict"] != FAIL:
+        return []
+    latest = folder.with_name(RESULT)
+    if not run.fleet_id and dig(read_json(latest), "run", "id") == run.id:
+        save_latest(latest.parent, document)  # its pass is no longer true
+    return errors(document["findings"])

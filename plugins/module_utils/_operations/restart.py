@@ -1,0 +1,42 @@
+"""Stop a run's VM and start it again. Each half is one patch, so a killed playbook leaves a state to go on from.
+
+KubeVirt's own stop and start would leave the VM on the run strategy Always.
+"""
+
+from __future__ import annotations
+
+import json
+import time
+
+from .._common.objects import Object, iso_time
+from .._findings.finding import FindingsError, finding
+from .._judge import boots
+from .._kube import kinds
+from .._kube.client import Cluster
+from .._manifests.vm import affinity_to
+from .._model.run import FIRST_VMI, Run
+from .._protocol.agent_config import BOOT_TAG
+from .launch import note_first_instance
+from .remove import wait_until_gone
+
+
+def stop(cluster: Cluster, vm: Object, done: list[boots.Boot]) -> Object:
+    notes = {boots.BOOTS: boots.annotation(done), boots.RESTART: None}
+    return cluster.patch(kinds.VM, vm, {"metadata": {"annotations": notes}, "spec": {"runStrategy": "Halted"}})
+
+
+def start(cluster: Cluster, vm: Object, run: Run, timeout: int, stopped: float | None) -> Object:
+    """`stopped` is when this process stopped the VM, if it did."""
+    if left := wait_until_gone(cluster, run, timeout, (kinds.VMI,)):
+        summary = f"{run.subject} was stopped for a restart, and still holds its GPUs after {timeout} s."
+        raise FindingsError(
+            finding("device-not-released", run.subject, summary, [f"still there: {name}" for name in left])
+        )
+    done = boots.of(vm)
+    released = None if stopped is None else round(time.monotonic() - stopped, 1)
+    notes = {boots.RESTART: json.dumps({"released": released, "started": iso_time(time.time())}), FIRST_VMI: None}
+    instance: Object = {"domain": {"chassis": {"asset": f"{BOOT_TAG}{len(done) + 1}"}}}
+    if node := done[-1].node:  # it is this node's card that must come back
+        instance["affinity"] = affinity_to(node)
+    changes = {"metadata": {"annotations": notes}, "spec": {"runStrategy": "Once", "template": {"spec": instance}}}
+    return note_first_instance(cluster, cluster.patch(kinds.VM, vm, changes))

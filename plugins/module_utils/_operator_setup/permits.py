@@ -1,0 +1,71 @@
+"""What KubeVirt's configuration needs for the nodes' GPUs. Entries that are there already are never touched."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .._common.objects import Object, dig, merge_patch
+from .._devices import allow_list, devices, patches
+from .._devices.devices import MDEV_LIST, PCI_LIST, Device
+from .._findings.finding import Finding, finding, softened
+from .._model.snapshot import Node, Snapshot
+from .._preflight import kubevirt, mdevs
+from . import readiness
+
+
+class Amendment(NamedTuple):
+    patch: Object  # a merge patch for the target, as it was read
+    sentences: list[str]
+    findings: list[Finding]
+
+
+def allowing(snapshot: Snapshot, mode: str, targets: list[Node]) -> Amendment:
+    target = patches.target(snapshot)
+    if dig(target.item, *target.parent, "permittedHostDevices") is None:
+        return Amendment({}, [], [finding("allow-list-absent", kubevirt.subject(snapshot))])
+    known = devices.known_devices(snapshot)
+    by_node = [readiness.offered(node, mode, known) for node in targets]
+    patch: Object = {}
+    sentences = []
+    blocked = {}
+    for device in {device.name: device for offered in by_node for device in offered}.values():
+        if _is_listed(target, device):
+            continue
+        edit = allow_list.permission(target, device)
+        if edit.replaces:  # someone's decision, which only they can take back
+            blocked[device.name] = allow_list.not_permitted(snapshot, device, None)
+            continue
+        sentences.append(f"permit {device.name} in {target.title}{allow_list.selector_note(target, device, edit)}")
+        patch = merge_patch(patch, edit.merge_patch(target.item))
+        target = target._replace(item=merge_patch(target.item, patch))
+    useless = {device.name for offered in by_node if all(d.name in blocked for d in offered) for device in offered}
+    return Amendment(patch, sentences, [item if name in useless else softened(item) for name, item in blocked.items()])
+
+
+def sparing_vgpus(snapshot: Snapshot) -> Amendment:
+    """virt-handler would remove new vGPUs before they are advertised, and so before they could be listed."""
+    removals = mdevs.check(snapshot, None, [])
+    configuration = snapshot.configured("mediatedDevicesConfiguration", default={})
+    if not removals or any(key.endswith("Types") and value for key, value in configuration.items()):
+        # KubeVirt makes vGPUs of its own, which the switch would end. It spares the types listed as external.
+        external = any(device.listed_in == MDEV_LIST and device.external for device in devices.known_devices(snapshot))
+        return Amendment({}, [], [softened(item) if external else item for item in removals])
+    target = patches.target(snapshot)
+    edit = patches.mdev_handling_off(snapshot)
+    if edit.value in (edit.replaces, dig(target.item, *edit.path)):  # HyperConverged has yet to pass it on
+        return Amendment({}, [], [])
+    return Amendment(edit.merge_patch(target.item), [f"turn off the handling of vGPUs in {target.title}"], [])
+
+
+def not_in_force(snapshot: Snapshot, mode: str, targets: list[Node]) -> list[str]:
+    """The devices that HyperConverged lists, and has not written into KubeVirt yet."""
+    target = patches.target(snapshot)
+    known = devices.known_devices(snapshot)
+    offered = [device for node in targets for device in readiness.offered(node, mode, known)]
+    return sorted({d.name for d in offered if _is_listed(target, d) and not devices.is_permitted(snapshot, d)})
+
+
+def _is_listed(target: patches.ConfigResource, device: Device) -> bool:
+    lists = dig(target.item, *target.parent, "permittedHostDevices", default={})
+    entries = [entry for name in (PCI_LIST, MDEV_LIST) for entry in lists.get(name) or []]
+    return any(entry["resourceName"] == device.name and not entry.get("disabled") for entry in entries)

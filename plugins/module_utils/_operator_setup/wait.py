@@ -1,0 +1,157 @@
+"""The set-up's last stage: wait for the nodes' GPUs, and make KubeVirt accept them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from .._common.clock import clock
+from .._common.modes import CONTAINER, VGPU
+from .._common.objects import Object, dig, merge_patch, name_of
+from .._devices import devices, patches
+from .._findings.finding import Finding, FindingsError, errors, finding
+from .._kube.client import ApiError, Cluster
+from .._model.snapshot import Node, Snapshot
+from .._preflight.gather import gather_snapshot
+from .._settings.schema import Settings
+from . import nodes, permits, readiness
+from .change_log import ChangeLog
+from .operators import kind_of, operator_deployments
+
+SHORTEST_PAUSE = 1
+REMINDER_SECONDS = 60
+ATTEMPTS = 10
+_SHOWN = 3
+
+
+def wait_until_ready(
+    cluster: Cluster, settings: Settings, journal: ChangeLog, planned_policy: Object | None = None
+) -> Object:
+    """In check mode nothing has been changed, so `planned_policy` stands for the ClusterPolicy."""
+    return _Settling(cluster, settings, journal, planned_policy).run()
+
+
+class _Settling:
+    def __init__(self, cluster: Cluster, settings: Settings, journal: ChangeLog, planned_policy: Object | None) -> None:
+        self._cluster = cluster
+        self._settings = settings
+        self._journal = journal
+        self._planned_policy = planned_policy
+        self._began = time.monotonic()
+
+    def run(self) -> Object:
+        settings = self._settings
+        check_mode = self._journal.check_mode
+        snapshot = self._survey()
+        findings = []
+        if settings.mode == VGPU and (self._lagging(snapshot) or not nodes.targets(snapshot, settings)):
+            self._amend(snapshot, permits.sparing_vgpus)  # its findings came before the first change
+        if not check_mode:
+            snapshot = self._wait(self._operands)
+        targets = nodes.targets(snapshot, settings)
+        if settings.mode != CONTAINER:
+            findings += self._amend(snapshot, lambda fresh: permits.allowing(fresh, settings.mode, targets))
+            if not check_mode:
+                snapshot = self._wait(self._allow_list)
+            elif not any(item["id"] == "allow-list-absent" for item in findings):
+                self._foretell(snapshot)
+        known = devices.known_devices(snapshot)
+        offered = [device for node in targets for device in readiness.offered(node, settings.mode, known)]
+        usable = [d.name for d in offered if settings.mode == CONTAINER or devices.is_permitted(snapshot, d)]
+        device_name = settings.device_name or next(iter(usable), "")
+        return {"findings": findings, "ready": not errors(findings), "device_name": device_name}
+
+    def _survey(self) -> Snapshot:
+        # One node is named so that its operands' logs are read, whatever is wrong with the other nodes.
+        only = self._settings.nodes[0] if len(self._settings.nodes) == 1 else None
+        snapshot = gather_snapshot(self._cluster, replace(self._settings, node=only))
+        if self._journal.check_mode:
+            labels = nodes.new_labels(snapshot, self._settings)
+            return nodes.foreseen(snapshot, self._planned_policy or snapshot.policy, labels)
+        return snapshot
+
+    def _lagging(self, snapshot: Snapshot) -> list[Node]:
+        known = devices.known_devices(snapshot)
+        targets = nodes.targets(snapshot, self._settings)
+        return [node for node in targets if readiness.lacks(snapshot, self._settings.mode, node, known)]
+
+    def _operands(self, snapshot: Snapshot) -> readiness.Readiness:
+        return readiness.standing(snapshot, self._settings, operator_deployments(self._cluster), time.time())
+
+    def _allow_list(self, snapshot: Snapshot) -> readiness.Readiness:
+        names = permits.not_in_force(snapshot, self._settings.mode, nodes.targets(snapshot, self._settings))
+        return readiness.Readiness([f"HyperConverged has yet to pass {name} on to KubeVirt" for name in names], [], [])
+
+    def _wait(self, look: Callable[[Snapshot], readiness.Readiness]) -> Snapshot:
+        said = ""
+        said_at = 0.0
+        while True:
+            asked = time.monotonic()
+            try:
+                snapshot = self._survey()
+                standing = look(snapshot)
+            except ApiError as error:  # the toolkit restarts containerd, which may run the API server too
+                if not error.transient:
+                    raise
+                standing = readiness.Readiness(["the API server does not answer"], [error.finding()], [])
+            if standing.hopeless:
+                raise FindingsError(*standing.hopeless)
+            if not standing.waiting:
+                return snapshot
+            now = time.monotonic()
+            more = len(standing.waiting) - _SHOWN
+            line = "; ".join(standing.waiting[:_SHOWN]) + (f"; and {more} more" if more > 0 else "")
+            if line != said or now - said_at >= REMINDER_SECONDS:
+                said = line
+                said_at = now
+                self._journal.say(f"[{clock(now - self._began)}] {line}")
+            left = self._began + self._settings.setup_timeout - now
+            if left <= 0:
+                summary = f"After {self._settings.setup_timeout} s, {standing.waiting[0]}."
+                raise FindingsError(*standing.causes, finding("setup-timed-out", "cluster", summary, standing.waiting))
+            # A survey lists every pod, so a large cluster is asked less often.
+            time.sleep(min(left, max(SHORTEST_PAUSE, 5 * (now - asked))))
+
+    def _amend(self, snapshot: Snapshot, decide: Callable[[Snapshot], permits.Amendment]) -> list[Finding]:
+        """Patch only the version that was read. If someone else was quicker, decide again from theirs."""
+        attempts = ATTEMPTS
+        while True:
+            target = patches.target(snapshot)
+            amendment = decide(snapshot)
+            if not amendment.patch:
+                return amendment.findings
+            version = {"resourceVersion": target.item["metadata"]["resourceVersion"]}
+            patch = {**amendment.patch, "metadata": version}
+            try:
+                self._cluster.patch(kind_of(target), target.item, patch, self._journal.check_mode)
+            except ApiError as error:
+                attempts -= 1
+                if error.status != 409 or not attempts:
+                    raise
+                snapshot = self._survey()
+                continue
+            before = _only(target.item, amendment.patch)
+            self._journal.record(_subject(target), before, merge_patch(before, amendment.patch), *amendment.sentences)
+            return amendment.findings
+
+    def _foretell(self, snapshot: Snapshot) -> None:
+        """A device's name is known only once its node advertises it."""
+        if names := ", ".join(node.name for node in self._lagging(snapshot)):
+            unknown = f"the GPUs that {names} will advertise"
+            self._journal.record(
+                _subject(patches.target(snapshot)), {}, {"permittedHostDevices": unknown}, f"permit {unknown}"
+            )
+
+
+def _only(item: Object, patch: Object) -> Object:
+    """The fields of an object that a patch sets."""
+    return {
+        key: _only(item[key], value) if isinstance(value, dict) else item[key]
+        for key, value in patch.items()
+        if dig(item, key) is not None
+    }
+
+
+def _subject(target: patches.ConfigResource) -> str:
+    return f"{target.resource}/{target.item['metadata']['namespace']}/{name_of(target.item)}"

@@ -1,0 +1,109 @@
+"""What the agent is told to do, and where its machine keeps things."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from . import urls
+
+BOOT_TAG = "gpuproof-boot-"
+
+UNIT = "gpuproof-agent.service"
+
+# bake.sh looks for this line on the console.
+BAKED = "the golden image is ready"
+
+
+# Seconds of each leg in a round of the burner. The copies have a stream of their own, and run beside the kernels.
+PROFILES = {
+    "mixed": {"pcie": 0.1, "compute": 0.4, "memory": 0.1},
+    "compute": {"compute": 0.5},
+    "memory": {"memory": 0.5},
+    "pcie": {"pcie": 0.5},
+}
+_URLS = ("driver_repository", "driver_url", "tool_url", "guest_proxy", "package_mirror")
+
+
+@dataclass(frozen=True)
+class ProvisioningConfig:
+    """How to prepare the guest. The fields are the settings of the same names."""
+
+    install: bool = False  # whether packages may be installed
+    guest_setup_script: str | None = None
+    driver_source: str = "nvidia"
+    driver_module: str = "open"
+    driver_version: str | None = None
+    driver_repository: str | None = None
+    driver_url: str | None = None
+    driver_sha256: str | None = None
+    tool_url: str | None = None
+    tool_sha256: str | None = None
+    guest_proxy: str | None = None
+    guest_no_proxy: str | None = None
+    package_mirror: str | None = None
+    ca_bundle: str | None = None
+
+    def secrets(self) -> list[str]:
+        """Return the parts of the URLs that no message may repeat."""
+        return [part for name in _URLS if getattr(self, name) for part in urls.secret_parts(getattr(self, name))]
+
+
+@dataclass(frozen=True)
+class AgentConfig:
+    run_id: str
+    tool: str = "gpu-burn"
+    gpu_count: int = 1
+    # Load nothing if there are more GPUs than that.
+    exact_count: bool = False
+    # Every card of the machine is to be tested, and none while another process is using one.
+    whole_machine: bool = False
+    # Stop after finding the GPUs and the load tool.
+    check_only: bool = False
+    precision: str = "single"
+    profile: str = "mixed"
+    memory_percent: int = 90
+    duration: int = 0
+    cycles: int = 1
+    sample_interval: float = 5
+    # How long nvidia-smi may fail at boot, while the driver is still loading.
+    driver_wait: float = 30
+    # Seconds to keep repeating the last summary. None repeats it for ever.
+    linger: float | None = 0
+
+    # Where to serve Prometheus metrics. With no port, the agent listens on nothing.
+    metrics_address: str = "0.0.0.0"
+    metrics_port: int | None = None
+    setup: ProvisioningConfig = field(default_factory=ProvisioningConfig)
+    # Set the guest up, without a GPU, and leave its disk fit to be a golden image.
+    bake: bool = False
+    # The label of the disk that holds the licence token.
+    license_disk: str | None = None
+    license_wait: float = 300
+    allow_unlicensed: bool = False
+
+    # Every path below is looked up under this folder.
+    root: str = "/"
+    state_dir: str = "/var/lib/gpuproof"
+    # Records go to the first of these that exists, or to stdout when none is named.
+    sinks: list[str] = field(default_factory=list)
+    kernel_log: str | None = "/dev/kmsg"
+    journal: bool = False
+    # Whether the logs count from the machine's boot. A host's past is not the run's.
+    logs_from_boot: bool = True
+    # Stop when the lease file in state_dir has not been renewed for so many seconds. See lease.py.
+    lease: float | None = None
+
+    # The SMBIOS serial number of the one VM that the agent may change. See machine.py.
+    vm_serial: str | None = None
+
+    @classmethod
+    def load(cls, path: str) -> AgentConfig:
+        values = json.loads(Path(path).read_text(encoding="utf-8"))
+        setup = values.get("setup", {})
+        setup.update({name: urls.with_escaped_login(setup[name]) for name in _URLS if setup.get(name)})
+        return cls(**{**values, "setup": ProvisioningConfig(**setup)})
+
+    def path(self, absolute: str) -> Path:
+        return Path(self.root, absolute.lstrip("/"))

@@ -1,0 +1,169 @@
+"""Everything that the agent has observed so far, free of thresholds.
+
+One summary is enough for a verdict. A running VM outlives the release that started it, so a
+field is never renamed or removed, and a new one has a default.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from . import stored
+
+# Stages. The last two are final.
+SETUP = "setup"
+LOAD = "load"
+FINISHED = "finished"
+ABORTED = "aborted"
+# The activity during which a guest is expected to be silent.
+REBOOTING = "rebooting"
+
+EVIDENCE_LINES = 8
+SUBJECTS = 32
+
+
+@dataclass
+class Gauge:
+    samples: int = 0
+    total: float = 0
+    low: float = 0
+    high: float = 0
+    last: float = 0
+
+    def add(self, value: float) -> None:
+        self.low = min(self.low, value) if self.samples else value
+        self.high = max(self.high, value) if self.samples else value
+        self.total = round(self.total + value, 2)
+        self.samples += 1
+        self.last = value
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.samples
+
+
+@dataclass
+class Streak:
+    """For how many seconds on end a condition was seen to hold."""
+
+    since: float | None = None
+    longest: float = 0
+
+    def add(self, holds: bool, now: float) -> None:
+        if not holds:
+            self.since = None
+        elif self.since is None:
+            self.since = now
+        else:
+            self.longest = max(self.longest, round(now - self.since, 1))
+
+
+@dataclass
+class Gpu:
+    index: int
+    uuid: str = ""
+    name: str = ""
+    driver: str = ""
+    bus_id: str = ""
+    virtualization: str = ""
+    license: str = ""
+    mig: str = ""  # the profiles of the instances that the built-in burner loads instead of the whole card
+    compute_path: str = ""  # what the built-in burner multiplies with: "cublas" or "kernels"
+
+    # From the load tool. A batch is the unit in which it reports work and compares results.
+    work: int = 0
+    batches: int = 0
+    smallest_batch: int = 0
+    wrong_results: int = 0
+    called_faulty: bool = False
+    cycles_ok: int = 0
+    cycles_without_work: int = 0
+    # Seconds without a batch: so far in this invocation, and at the end of a cycle (the longest).
+    waiting: float = 0
+    warming_up: bool = True  # no batch yet in this invocation
+    longest_final_wait: float = 0
+
+    # From nvidia-smi, and "throughput", "first_batch" and "batch" from the tool.
+    # What was never measured is absent.
+    gauges: dict[str, Gauge] = field(default_factory=dict)
+    utilization: dict[str, int] = field(default_factory=dict)  # samples by percent
+    streaks: dict[str, Streak] = field(default_factory=dict)
+    counters: dict[str, float] = field(default_factory=dict)  # latest values
+    rises: dict[str, float] = field(default_factory=dict)  # growth during the run
+    flags: list[str] = field(default_factory=list)
+
+    def measure(self, name: str, value: float | None) -> None:
+        if value is not None:
+            self.gauges.setdefault(name, Gauge()).add(value)
+
+
+@dataclass
+class Fault:
+    """One kind of bad event: how often it happened, and how it first looked."""
+
+    kind: str
+    detail: str = ""
+    count: int = 0
+    at: float = 0
+    subjects: list[str] = field(default_factory=list)
+    evidence: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Summary:
+    stage: str = SETUP
+    activity: str = ""
+    boot: int = 1  # each planned restart of the VM begins a summary of its own
+    start_ids: list[str] = field(default_factory=list)
+    elapsed: float = 0
+    milestones: dict[str, float] = field(default_factory=dict)
+    setup_steps: dict[str, bool] = field(default_factory=dict)  # those begun, and whether each is done
+    installed: bool = False  # whether the set-up had to fetch anything
+    planned_reboots: int = 0
+    boot_to_load: float | None = None
+    unit: str = "Gflop/s"
+    load_seconds: float = 0
+    cycles_done: int = 0
+    cycle_seconds: float = 0  # of the cycle under way
+    forced_stops: int = 0
+    gpus: list[Gpu] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    unread_logs: list[str] = field(default_factory=list)
+    dropped_log_lines: int = 0
+    csv_header: str = ""
+
+    @property
+    def final(self) -> bool:
+        return self.stage in (FINISHED, ABORTED)
+
+    def add_fault(self, kind: str, evidence: list[str], detail: str = "", subject: str = "") -> Fault:
+        fault = next((f for f in self.faults if (f.kind, f.detail) == (kind, detail)), None)
+        if fault is None:
+            fault = Fault(kind, detail, at=self.elapsed)
+            self.faults.append(fault)
+        fault.count += 1
+        fresh = [line for line in dict.fromkeys(evidence) if line not in fault.evidence]
+        fault.evidence = (fault.evidence + fresh)[:EVIDENCE_LINES]
+        if subject and subject not in fault.subjects and len(fault.subjects) < SUBJECTS:
+            fault.subjects.append(subject)
+        return fault
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Summary:
+        summary = stored.from_dict(cls, data)
+        summary.faults = [stored.from_dict(Fault, fault) for fault in data.get("faults", [])]
+        summary.gpus = [_build_gpu(gpu) for gpu in data.get("gpus", [])]
+        return summary
+
+
+def _build_gpu(data: dict[str, Any]) -> Gpu:
+    gpu = stored.from_dict(Gpu, data)
+    gpu.gauges = {name: stored.from_dict(Gauge, gauge) for name, gauge in data.get("gauges", {}).items()}
+    gpu.streaks = {name: stored.from_dict(Streak, streak) for name, streak in data.get("streaks", {}).items()}
+    return gpu
+
+
+def throughput(gpu: Gpu) -> Gauge | None:
+    """The first batch includes the start-up, and so counts only when there is no other."""
+    return gpu.gauges.get("throughput") or gpu.gauges.get("first_throughput")

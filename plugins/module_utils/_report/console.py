@@ -1,0 +1,205 @@
+"""Results as lines for people."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .._common.modes import CONTAINER
+from .._common.objects import Object, dig
+from .._findings.finding import PASS, Finding, errors
+from .._model.result import BANDWIDTHS, RUNNING, STARTING
+from .._protocol.sanitize import plain
+from .._protocol.summary import Summary, throughput
+from .cells import amount, profile_of
+
+EVIDENCE_SHOWN = 6
+ROWS_SHOWN = FINDINGS_SHOWN = 50
+
+
+class ConsoleLine(NamedTuple):
+    text: str
+    tone: str = ""  # a severity or a verdict, for the colour
+
+
+def told(item: Finding, most_evidence: int | None = None) -> list[str]:
+    first, *commands = item["fix"].split("\n")
+    return [
+        f"{item['severity'].upper()} {item['id']} ({item['subject']}): {item['summary']}",
+        *(f"  Seen: {line}" for line in item["evidence"][:most_evidence]),
+        f"  Fix:  {first}",
+        *(f"        {command}" for command in commands),
+    ]
+
+
+def finding_lines(findings: list[Finding]) -> list[ConsoleLine]:
+    lines = []
+    for item in findings[:FINDINGS_SHOWN]:
+        heading, *details = told(item, EVIDENCE_SHOWN)
+        lines.append(ConsoleLine(heading, item["severity"]))
+        if item["severity"] != "info" or item["id"] == "node-ruled-out":  # otherwise result.json has the rest
+            lines += map(ConsoleLine, details)
+    if len(findings) > FINDINGS_SHOWN:
+        return [*lines, ConsoleLine(f"and {len(findings) - FINDINGS_SHOWN} more in result.json")]
+    return lines
+
+
+def failure_message(findings: list[Finding]) -> str:
+    """One line for a failed task."""
+    first = errors(findings)[0]
+    return f"{first['summary']} Fix: {' '.join(first['fix'].splitlines())}"
+
+
+def summary_lines(result: Object, commands: dict[str, str], result_file: str | None) -> list[ConsoleLine]:
+    """The closing summary. Its last line is the verdict."""
+    run = result["run"]
+    lines = []
+    if result["inventory"] and not run["id"]:
+        lines += _inventory(result["inventory"])
+    if result["nodes"]:
+        lines += ([ConsoleLine(plain(f"Fleet {run['id']}: {_load(run)}"))] if run["id"] else []) + _nodes(
+            result["nodes"]
+        )
+    elif run["id"]:
+        gpus = f"{run['count']} x {run['device_name'] or 'GPU'} ({run['mode']})" + (
+            f" on {run['node']}" if run["node"] else ""
+        )
+        lines.append(
+            ConsoleLine(plain(f"Run {'/'.join(filter(None, [run['namespace'], run['name']]))}: {gpus}, {_load(run)}"))
+        )
+    lines += _gpus(result["gpus"]) + _comparisons(result)
+    lines += finding_lines(result["findings"])
+    lines += [
+        ConsoleLine(f"{title}: {path}")
+        for title, path in (("Evidence", run["folder"]), ("Result", result_file))
+        if path
+    ]
+    going = run["in_cluster"] and run["state"] in (STARTING, RUNNING)
+    holder = "fleet" if result["nodes"] else "pod" if run["mode"] == CONTAINER else "VM"
+    if going:
+        lines.append(ConsoleLine(f"STILL RUNNING: the {holder} holds its GPUs.", "warning"))
+        lines.append(ConsoleLine(f"  Collect: {commands['collect']}"))
+    elif run["in_cluster"]:
+        lines.append(ConsoleLine(f"The {holder} is still in the cluster."))
+    if run["in_cluster"]:
+        lines.append(ConsoleLine(f"  Remove:  {commands['cleanup']}"))
+    return [*lines, _verdict(result, going)]
+
+
+def cleanup_lines(cleanup: Object, check_mode: bool) -> list[str]:
+    if "removed" not in cleanup:
+        return []
+    verb = "Would remove" if check_mode else "Removed"
+    namespace = cleanup["namespace"]
+    lines = [f"{verb} {namespace}/{run['name']}. Evidence: {run['folder']}" for run in cleanup["removed"]]
+    lines += [f"{verb} the fleet {fleet_id}." for fleet_id in cleanup["fleets"]]
+    left = [f"Left alone: {run['name']}, which belongs to {run['owner']}" for run in cleanup["remaining"]]
+    return (lines or [f"Nothing was removed from the namespace {namespace}."]) + left
+
+
+def progress_figures(summary: Summary) -> str:
+    """The latest readings, as a range where the GPUs differ."""
+    figures = []
+    for name, unit in (("utilization", "% busy"), ("temperature", "C"), ("power", "W"), ("throughput", summary.unit)):
+        gauges = [throughput(gpu) if name == "throughput" else gpu.gauges.get(name) for gpu in summary.gpus]
+        values = sorted({round(gauge.last) for gauge in gauges if gauge})
+        if values:
+            figures.append(f"{values[0]}{f'-{values[-1]}' if len(values) > 1 else ''} {unit}")
+    return ", ".join(figures) or "warming up"
+
+
+def _verdict(result: Object, going: bool) -> ConsoleLine:
+    verdict = result["verdict"]
+    causes = errors(result["findings"])
+    if verdict == PASS:
+        note = "ready to run" if result["kind"] == "preflight" else "so far; STILL RUNNING" if going else ""
+    else:
+        note = causes[0]["summary"] if causes else "nothing has been tested yet"
+    return ConsoleLine(
+        f"Verdict: {verdict.upper()}{f' ({note})' if note else ''}", verdict if causes or verdict == PASS else ""
+    )
+
+
+def _inventory(rows: list[Object]) -> list[ConsoleLine]:
+    cells = [
+        [row["node"], row["mode"], row["resource"], "?" if row["free"] is None else row["free"], row["total"]]
+        for row in rows
+    ]
+    return _table(["NODE", "MODE", "RESOURCE", "FREE", "TOTAL"], cells)
+
+
+def _load(run: Object) -> str:
+    profile = f" {profile_of(run)}".rstrip()
+    seconds = f", {run['load_seconds']:.0f} s of load" if run["load_seconds"] else ""
+    return f"{run['tool']} {run['precision']}{profile}{seconds}"
+
+
+def _nodes(nodes: list[Object]) -> list[ConsoleLine]:
+    worst_first = sorted(nodes, key=lambda node: node["verdict"] == PASS)
+    cells = [[n["name"], n["verdict"], n["tested"], n["intended"], n["total"], n["reason"]] for n in worst_first]
+    return _table(["NODE", "VERDICT", "TESTED", "INTENDED", "GPUS", "UNTESTED BECAUSE"], cells)
+
+
+def _gpus(gpus: list[Object]) -> list[ConsoleLine]:
+    def figure(spread: Object | None, which: str) -> str:
+        return (
+            f"{spread[which]:.{0 if spread[which] >= 10 or not spread[which] else 2}f} {spread['unit']}"
+            if spread
+            else "n/a"
+        )
+
+    columns = {"THROUGHPUT": ("throughput", "mean")}
+    columns |= {name.upper(): (name, "mean") for name in BANDWIDTHS if any(gpu.get(name) for gpu in gpus)}
+    columns |= {"BUSY": ("utilization", "mean"), "HOTTEST": ("temperature", "max"), "POWER": ("power", "mean")}
+    ordinary_last = sorted(gpus, key=lambda gpu: gpu.get("verdict", PASS) == PASS and not gpu.get("outlier"))
+    cells = [
+        [
+            f"{gpu['node']}/{gpu['index']}" if "node" in gpu else gpu["index"],
+            gpu["name"],
+            *(figure(gpu.get(name), which) for name, which in columns.values()),
+            gpu["errors"],
+        ]
+        for gpu in ordinary_last
+    ]
+    return _table(["GPU", "NAME", *columns, "ERRORS"], cells)
+
+
+def _comparisons(result: Object) -> list[ConsoleLine]:
+    """The tables of restarts, of a baseline and of isolation."""
+
+    times = ("released", "driver_ready", "load_resumed")
+    restarts = [[boot["number"] - 1, *(amount(boot[name], "s") for name in times)] for boot in result["boots"][1:]]
+    against = [
+        [
+            row["gpu"],
+            row["figure"],
+            *(amount(row[key], row["unit"]) for key in ("value", "baseline")),
+            amount(row["percent"], "%"),
+        ]
+        for row in dig(result, "baseline", "figures", default=[])
+    ]
+    shares = [
+        [
+            row["node"],
+            amount(row["alone"], row["unit"]),
+            ", ".join(amount(share["percent"], "%") for share in row["shares"]),
+            amount(row["fairness"], "%"),
+            f"{sum(bool(share['kept_frame_buffer']) for share in row['shares'])} of {len(row['shares'])}",
+            "yes" if row["shared_card"] else "not shown",
+        ]
+        for row in result["isolation"]
+    ]
+    return [
+        *_table(["RESTART", "GPU RELEASED", "DRIVER READY", "LOAD RESUMED"], restarts),
+        *_table(["GPU", "FIGURE", "THIS RUN", "BASELINE", "SHARE"], against),
+        *_table(["NODE", "ALONE", "SHARES", "FAIRNESS", "KEPT FRAME BUFFER", "ONE CARD"], shares),
+    ]
+
+
+def _table(heading: Sequence[object], rows: Sequence[Sequence[object]]) -> list[ConsoleLine]:
+    cells = [[plain(str(cell)) for cell in row] for row in (heading, *rows[:ROWS_SHOWN])]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = [ConsoleLine("  ".join(map(str.ljust, row, widths)).rstrip()) for row in cells if rows]
+    if len(rows) > ROWS_SHOWN:
+        return [*lines, ConsoleLine(f"and {len(rows) - ROWS_SHOWN} more in result.json")]
+    return lines

@@ -1,0 +1,80 @@
+"""Write a result and its reports to a folder."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from .._common.objects import Object, dig
+from .._evidence import csv_export
+from .._evidence.files import write_json, write_text
+from .._evidence.run_folder import JOURNAL, JUNIT, PAGE, REPORTS, RESULT, SAMPLES, SUMMARY, TIMELINE
+from .._model.timeline import Timeline
+from .._protocol.sanitize import plain
+
+
+def save_result(folder: Path, document: Object) -> None:
+    """Write a folder's result.json and the reports that follow from it."""
+    with _never_stale(folder):
+        write_json(folder / RESULT, document)
+        samples = map(csv_export.without_formulas, (document.get("nvidia_smi_csv") or "").splitlines())
+        for name, lines in ((SAMPLES, samples), (JOURNAL, document.get("journal") or [])):
+            # A run's own export has more than the document does.
+            if not _has_content(folder / name):
+                write_text(folder / name, "".join(plain(line, 20_000) + "\n" for line in lines))
+        _save_reports(folder, document, evidence=folder)
+
+
+def save_latest(results_dir: str | Path, document: Object) -> None:
+    """Write the latest result and its reports at the top of the results folder, where CI expects them."""
+    top = Path(results_dir)
+    folder = dig(document, "run", "folder")
+    with _never_stale(top):
+        write_json(top / RESULT, document)
+        _save_reports(top, document, evidence=Path(folder) if folder else None)
+
+
+def _save_reports(here: Path, document: Object, evidence: Path | None) -> None:
+    # Imported late: a module is compiled anew for each task, and a launch seldom writes a report.
+    from . import html_page, junit, markdown
+    from .content import Content
+
+    def link(path: str | Path) -> str:
+        return quote(os.fsencode(os.path.relpath(path, here)))
+
+    content = Content(document, lambda folder: link(Path(folder, PAGE)))
+    write_text(here / JUNIT, junit.render(content))
+    write_text(here / SUMMARY, markdown.render(content))
+    files = {path.name: link(path) for path in _evidence_files(evidence)} if evidence else {RESULT: RESULT}
+    write_text(here / PAGE, html_page.render(content, _timelines(evidence) if evidence else [], files))
+
+
+@contextmanager
+def _never_stale(folder: Path) -> Iterator[None]:
+    """An earlier pass must not outlive a result whose reports could not be written."""
+    try:
+        yield
+    except BaseException:
+        for name in REPORTS:
+            with suppress(OSError):
+                (folder / name).unlink()
+        raise
+
+
+def _timelines(folder: Path) -> list[Timeline]:
+    try:
+        return list(json.loads((folder / TIMELINE).read_bytes()))
+    except (OSError, ValueError):
+        return []
+
+
+def _evidence_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*") if path.name not in (PAGE, TIMELINE) and _has_content(path))
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0

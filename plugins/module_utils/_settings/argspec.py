@@ -1,0 +1,111 @@
+"""The settings table in Ansible's forms: argument specs and option documentation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from typing import Any
+
+from .._common.modes import CONTAINER, PASSTHROUGH, VGPU
+from .._protocol.sanitize import without_credentials
+from .declare import CLUSTER_SETUP, DEFINING, FLEET, GUEST, ROLE
+from .schema import Settings
+
+Declaration = Mapping[str, Any]
+
+
+def declarations(table: type = Settings) -> dict[str, Declaration]:
+    return {f.name: f.metadata for f in fields(table) if f.metadata}
+
+
+DEFINING_SETTINGS = [name for name, declared in declarations().items() if declared["section"] in DEFINING]
+# The role's own are left out: no module takes them as settings, and a run does not record them.
+SECRET_SETTINGS = [
+    name for name, declared in declarations().items() if declared.get("secret") and declared["section"] != ROLE
+]
+_SETUP = [name for name, declared in declarations().items() if declared["section"] == GUEST and "licens" not in name]
+_CLUSTER_SETUP = [name for name, declared in declarations().items() if declared["section"] == CLUSTER_SETUP]
+# Hosts have a module of their own.
+_CLUSTER_MODES = [PASSTHROUGH, VGPU, CONTAINER]
+_IDENTITY = ["name", "namespace", "owner"]
+_LOAD = ["count", "tool", "precision", "profile", "memory_percent", "duration", "cycles", "sample_interval"]
+_JUDGING = ["results_dir", "timeouts", "thresholds", "baseline"]
+_FLEET = [name for name, declared in declarations().items() if declared["section"] == FLEET]
+MODULE_SETTINGS = {
+    "gpu_preflight": [*_IDENTITY, *DEFINING_SETTINGS, "replace", "capacity_timeout"],
+    "kubevirt_gpu_vm": [*_IDENTITY, *DEFINING_SETTINGS, "replace", *_JUDGING],
+    "gpu_collect": [*_IDENTITY, "mode", "fleet_id", "observe", "capacity_timeout", *_JUDGING],
+    "gpu_cleanup": [*_IDENTITY, "mode", "fleet_id", "results_dir", "timeouts", "all", "all_owners"],
+    "gpu_fleet": [*_IDENTITY, *DEFINING_SETTINGS, *_FLEET, "capacity_timeout", *_JUDGING],
+    "gpu_host": ["name", *_LOAD, "metrics", "metrics_address", "metrics_port", "allow_unlicensed", *_JUDGING],
+    "gpu_analyze": ["logs", "results_dir", "thresholds", "allow_unlicensed"],
+    "gpu_setup": ["namespace", "mode", "nodes", "device_name", *_CLUSTER_SETUP],
+    "gpu_golden_image": ["build_dir", "mode", "tool", "disk_registry", *_SETUP],
+}
+
+
+def argument_spec(module: str) -> dict[str, Any]:
+    specs = {name: option(declarations()[name]) for name in MODULE_SETTINGS[module]}
+    if "mode" in specs:
+        specs["mode"]["choices"] = _CLUSTER_MODES
+    # Said of every option, or Ansible warns about those whose names sound secret.
+    return {name: {**spec, "no_log": name in SECRET_SETTINGS} for name, spec in specs.items()}
+
+
+def option(declared: Declaration, with_default: bool = True) -> dict[str, Any]:
+    kind = declared["kind"]
+    if isinstance(kind, type):
+        # No defaults inside, so that a threshold that the user left alone can be told from one they set.
+        return {"type": "dict", "options": {name: option(sub, False) for name, sub in declarations(kind).items()}}
+    spec = {"type": kind, **{rule: declared[rule] for rule in ("choices", "elements") if rule in declared}}
+    if with_default and declared["default"] is not None and not declared.get("varies"):
+        spec["default"] = declared["default"]
+    return spec
+
+
+def module_documentation(module: str) -> dict[str, Any]:
+    """Return a module's options with their descriptions, in which other settings go by the module's own names."""
+    names = MODULE_SETTINGS[module]
+    documented = documentation(names)
+    for entry in documented.values():
+        entry["description"] = re.sub(rf"C\(gpu_({'|'.join(names)})\)", r"O(\1)", entry["description"])
+    if "mode" in documented:
+        documented["mode"]["choices"] = _CLUSTER_MODES
+        documented["mode"]["description"] = "Where the load runs: in a VM with whole cards or vGPUs, or in a pod."
+    return documented
+
+
+def documentation(names: Iterable[str], prefix: str = "", nested_key: str = "suboptions") -> dict[str, Any]:
+    """Options with descriptions. A role's argument spec calls nested ones "options"."""
+    documented = {}
+    for name in names:
+        declared = declarations()[name]
+        entry = {"description": _markup(declared["description"]), **option(declared)}
+        if "options" in entry:
+            specs = entry.pop("options")
+            entry[nested_key] = {
+                key: {
+                    "description": _markup(f"{sub['description']} Default: `{spelled(sub['default'])}`."),
+                    **specs[key],
+                }
+                for key, sub in declarations(declared["kind"]).items()
+            }
+        documented[prefix + name] = entry
+    return documented
+
+
+def holds_a_secret(name: str, value: str | None) -> bool:
+    """A script may hold anything. A URL holds one only in its login or its query."""
+    if not value or name not in SECRET_SETTINGS:
+        return False
+    return declarations()[name]["format"] == "text" or without_credentials(value) != value
+
+
+def spelled(value: object) -> str:
+    """A value as a user would write it."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _markup(text: str) -> str:
+    return re.sub(r"`([^`]*)`", r"C(\1)", text)

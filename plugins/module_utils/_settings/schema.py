@@ -1,0 +1,422 @@
+"""Every setting, once: its name, type, default, limits and description.
+
+The modules' options and documentation, the role's argument spec and docs/settings.md all come
+from here. The role's variable is the name with "gpu_" in front.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._common.modes import CONTAINER, HOST, PASSTHROUGH, VGPU, Mode
+from .._tools import registry
+from .cluster_setup import ClusterSetup
+from .declare import DAY, DISK, FLEET, GUEST, LOAD, POD, ROLE, RUN, VM, WATCH, seconds, setting
+from .limits import Thresholds, Timeouts
+
+STOCK_IMAGE = "quay.io/containerdisks/debian:13"
+STOCK_POD_IMAGE = "docker.io/library/python:3.13-slim"
+# For the kinds of run that cannot be endless.
+TIMED_DURATION = 600
+
+
+@dataclass(frozen=True)
+class Settings(ClusterSetup):
+    name: str = setting(RUN, "str", "gpu-compute", "The name of the run and of its VM.", format="label")
+    namespace: str | None = setting(
+        RUN,
+        "str",
+        None,
+        "The VM's namespace. By default the context's, else the service account's, else `gpuproof`. "
+        "It is created if it is missing and that is allowed.",
+        format="label",
+    )
+    owner: str | None = setting(
+        RUN, "str", None, "Who the run belongs to. By default the user name that the cluster knows you by."
+    )
+    results_dir: str = setting(
+        RUN,
+        "path",
+        "gpuproof-results",
+        "The folder for results. It gets one folder for each run, and `result.json` for the latest.",
+    )
+
+    mode: Mode = setting(
+        LOAD,
+        "str",
+        PASSTHROUGH,
+        "Where the load runs: in a VM with whole cards or vGPUs, in a pod, or on hosts with no cluster.",
+        choices=[PASSTHROUGH, VGPU, CONTAINER, HOST],
+    )
+    device_name: str | None = setting(
+        LOAD,
+        "str",
+        None,
+        "The GPU's extended resource, such as `nvidia.com/GA102GL_A10`. "
+        "Preflight chooses it when exactly one fits the mode.",
+        format="resource",
+    )
+    count: int = setting(
+        LOAD,
+        "int",
+        1,
+        "The number of GPUs. In host mode every GPU is tested, and the host must have at least this many.",
+        between=(1, 16),
+    )
+    tool: str = setting(
+        LOAD,
+        "str",
+        registry.DEFAULT,
+        "The program that makes the load. `builtin` needs only the driver, and is the default of a pod without "
+        "`gpu_image`.",
+        choices=list(registry.TOOLS),
+        varies=True,
+    )
+    precision: str = setting(
+        LOAD,
+        "str",
+        "single",
+        "The arithmetic of the load. `tf32` and `bf16` need `builtin` and cuBLAS. `half` is true FP16 with "
+        "`builtin`. With gpu-burn it is the tensor mode: the data stays FP32, and cuBLAS may multiply it in FP16.",
+        choices=["single", "double", "half", "tf32", "bf16"],
+    )
+    profile: str = setting(
+        LOAD,
+        "str",
+        "mixed",
+        "What the tool `builtin` loads: the cores, the memory, the PCIe link, or all three.",
+        choices=["mixed", "compute", "memory", "pcie"],
+    )
+    memory_percent: int = setting(
+        LOAD, "int", 90, "The percentage of each GPU's free memory that the load uses.", between=(1, 100)
+    )
+    duration: int = setting(
+        LOAD,
+        "int",
+        0,
+        "Seconds of load in a cycle. With 0 the load never stops. "
+        f"Fleets, restarts and hosts are always timed, and default to {TIMED_DURATION}.",
+        between=(0, 365 * DAY),
+        varies=True,
+    )
+    cycles: int = setting(
+        LOAD,
+        "int",
+        1,
+        "The number of cycles of a timed run. With 0 the run repeats until it is removed.",
+        between=(0, 100000),
+    )
+    restarts: int = setting(
+        LOAD, "int", 0, "How often to stop and start the VM. Every boot runs all the cycles.", between=(0, 30)
+    )
+    sample_interval: int = setting(LOAD, "int", 5, "Seconds between nvidia-smi samples.", between=(1, 60))
+    keep: bool = setting(
+        LOAD, "bool", False, "Leave the VM running, with its GPU, after the run has finished or failed to start."
+    )
+    linger: int = setting(
+        LOAD,
+        "int",
+        600,
+        "Seconds after which a guest that has finished powers off and frees its GPU, unless it is kept. "
+        "Its log can still be collected.",
+        between=(10, 30 * DAY),
+    )
+
+    metrics: bool = setting(
+        LOAD, "bool", False, "Serve Prometheus metrics from the guest, and create the objects that get them scraped."
+    )
+    metrics_address: str = setting(
+        LOAD, "str", "0.0.0.0", "The IP address on which the agent serves Prometheus metrics.", format="address"
+    )
+    metrics_port: int = setting(
+        LOAD, "int", 9400, "The TCP port on which the agent serves Prometheus metrics.", between=(1024, 65535)
+    )
+    metrics_labels: dict[str, str] = setting(
+        LOAD,
+        "dict",
+        {},
+        "Labels by which your Prometheus selects ServiceMonitors and rules, such as `release`.",
+        format="labels",
+    )
+
+    vm_cpus: int | None = setting(
+        VM,
+        "int",
+        None,
+        "The VM's number of CPUs. By default 2, and 2 for each GPU; a pod gets half of that.",
+        between=(1, 512),
+    )
+    vm_memory: str | None = setting(
+        VM,
+        "str",
+        None,
+        "The VM's memory, such as `16Gi`. By default 4Gi, and 4Gi for each GPU; a pod gets half of that.",
+        format="size",
+    )
+    node: str | None = setting(VM, "str", None, "The node on which the VM or pod must run.", format="name")
+    node_selector: dict[str, str] = setting(
+        VM, "dict", {}, "Labels that the node of the VM or pod must have.", format="labels"
+    )
+    tolerations: list[dict[str, Any]] = setting(
+        VM,
+        "list",
+        [],
+        "Tolerations for the VM or pod. Taints with the key `nvidia.com/gpu` are always tolerated.",
+        elements="dict",
+        format="tolerations",
+    )
+    vgpu_display: bool = setting(VM, "bool", False, "Give the guest a display backed by its first vGPU.")
+    ssh_keys: list[str] = setting(
+        VM,
+        "list",
+        [],
+        "Public keys for the image's default user. Without one nobody can log in; there is no password.",
+        elements="str",
+        format="public keys",
+    )
+    vm_patch: dict[str, Any] = setting(
+        VM,
+        "dict",
+        {},
+        "A JSON merge patch for the VirtualMachine, for fields that have no setting. "
+        "Lists are replaced whole, and `null` removes a field.",
+    )
+
+    image: str | None = setting(
+        DISK,
+        "str",
+        None,
+        "A prepared container disk, which has the driver and the load tool: no package is installed at boot. "
+        f"With no image and no other disk source, `{STOCK_IMAGE}` is imported into a DataVolume and set up. "
+        f"For a pod, its image, which needs `python3` 3.9 or later; by default `{STOCK_POD_IMAGE}`.",
+        format="image",
+    )
+    image_pull_secret: str | None = setting(
+        DISK, "str", None, "The Secret with which the node pulls `gpu_image`.", format="name"
+    )
+    disk_registry: str | None = setting(
+        DISK, "str", None, "A container disk to import as the VM's disk.", format="image"
+    )
+    disk_url: str | None = setting(
+        DISK, "str", None, "The URL of a disk image to import. It shows in the VM's spec.", format="url", secret=True
+    )
+    disk_pvc: str | None = setting(
+        DISK, "str", None, "A PVC to clone as the VM's disk, as `name` or `namespace/name`.", format="reference"
+    )
+    disk_datasource: str | None = setting(
+        DISK, "str", None, "A DataSource to clone as the VM's disk, as `name` or `namespace/name`.", format="reference"
+    )
+    disk_secret: str | None = setting(
+        DISK, "str", None, "A Secret with `accessKeyId` and `secretKey`, for a registry or URL import.", format="name"
+    )
+    disk_size: str = setting(
+        DISK, "str", "40Gi", "The size of the VM's disk, when it is imported or cloned.", format="size"
+    )
+    disk_volume_mode: str | None = setting(
+        DISK,
+        "str",
+        None,
+        "The volume mode of the VM's disk. By default an import gets `Filesystem`, which every container runtime "
+        "lets CDI write, and a clone gets the storage profile's mode.",
+        choices=["Filesystem", "Block"],
+    )
+    storage_class: str | None = setting(
+        DISK, "str", None, "The storage class of the VM's disk. By default the cluster's default class.", format="name"
+    )
+
+    driver_source: str = setting(
+        GUEST,
+        "str",
+        "nvidia",
+        "Whose driver packages a guest without a driver installs.",
+        choices=["nvidia", "distribution"],
+    )
+    driver_module: str = setting(
+        GUEST,
+        "str",
+        "open",
+        "The kind of NVIDIA kernel module to install. Volta and older need `proprietary`, and Blackwell `open`.",
+        choices=["open", "proprietary"],
+    )
+    driver_version: str | None = setting(
+        GUEST, "str", None, "A driver branch such as `580`, or a full version. By default the newest.", format="version"
+    )
+    driver_repository: str | None = setting(
+        GUEST, "str", None, "A mirror of NVIDIA's folder `compute/cuda/repos`.", format="guest url", secret=True
+    )
+    driver_url: str | None = setting(
+        GUEST,
+        "str",
+        None,
+        "The URL of a driver to install in place of packages, such as the vGPU guest's: "
+        "a `.run`, `.deb` or `.rpm` file.",
+        format="guest url",
+        secret=True,
+    )
+    driver_sha256: str | None = setting(
+        GUEST, "str", None, "The SHA-256 checksum of the file at `gpu_driver_url`.", format="sha256"
+    )
+    tool_url: str | None = setting(
+        GUEST,
+        "str",
+        None,
+        "The URL of a tar or zip archive that holds the load tool, prebuilt.",
+        format="guest url",
+        secret=True,
+    )
+    tool_sha256: str | None = setting(
+        GUEST, "str", None, "The SHA-256 checksum of the archive at `gpu_tool_url`.", format="sha256"
+    )
+    guest_setup_script: str | None = setting(
+        GUEST,
+        "str",
+        None,
+        "Your own commands, run in the guest as root before anything is installed. "
+        "Without a `#!` line, `sh -e` runs them.",
+        format="text",
+        secret=True,
+    )
+    guest_proxy: str | None = setting(
+        GUEST,
+        "str",
+        None,
+        "The HTTP proxy through which the guest downloads its driver and tool.",
+        format="guest url",
+        secret=True,
+    )
+    guest_no_proxy: str | None = setting(
+        GUEST, "str", None, "Hosts and domains that the guest reaches without `gpu_guest_proxy`, joined by commas."
+    )
+    package_mirror: str | None = setting(
+        GUEST,
+        "str",
+        None,
+        "The URL of a mirror of the guest distribution's packages, with the same paths below it.",
+        format="guest url",
+        secret=True,
+    )
+    ca_bundle: str | None = setting(
+        GUEST, "str", None, "Certificates for the guest to trust, as PEM text.", format="certificates"
+    )
+    license_secret: str | None = setting(
+        GUEST, "str", None, "A Secret with the vGPU client token and, if you like, a `gridd.conf`.", format="name"
+    )
+    license_wait: int = setting(GUEST, "int", 300, "Seconds to wait for a vGPU's licence.", between=(0, DAY))
+    allow_unlicensed: bool = setting(
+        GUEST, "bool", False, "Test a vGPU that has no licence, with a warning. NVIDIA slows it after about 20 minutes."
+    )
+
+    runtime_class: str | None = setting(
+        POD,
+        "str",
+        None,
+        "The pod's RuntimeClass, such as `nvidia`, where that is not the node's default.",
+        format="name",
+    )
+    ephemeral_check: bool = setting(
+        POD, "bool", False, "Also check that an ephemeral container that is given the pod's GPU UUIDs sees those GPUs."
+    )
+    pod_patch: dict[str, Any] = setting(
+        POD,
+        "dict",
+        {},
+        "A patch for the Pod. Mappings are merged, `null` removes a field, and lists are added to. "
+        "The first of its `containers` is merged into ours.",
+    )
+
+    nodes: list[str] = setting(
+        FLEET,
+        "list",
+        [],
+        "The nodes to test, or for `gpu_setup.yml` to label, as a list or joined by commas. "
+        "By default a fleet takes every GPU node that `gpu_node_selector` matches.",
+        elements="str",
+        format="names",
+    )
+    fleet_per: str = setting(
+        FLEET,
+        "str",
+        "node",
+        "One VM for each node, with all its free cards or with one vGPU, or one VM for each free GPU.",
+        choices=["node", "gpu"],
+    )
+    fleet_parallel: int = setting(FLEET, "int", 32, "How many VMs may run at once.", between=(1, 1000))
+    fleet_id: str | None = setting(
+        FLEET, "str", None, "An interrupted fleet to go on with, to collect or to clean up.", format="id"
+    )
+    isolation: int = setting(
+        FLEET,
+        "int",
+        0,
+        "Test vGPU isolation: on each node one VM alone, and then this many at once.",
+        between=(0, 32),
+    )
+
+    replace: bool = setting(
+        WATCH,
+        "bool",
+        False,
+        "Replace your own run of this name if its settings differ or it is over. Its evidence is saved first.",
+    )
+    capacity_timeout: int = seconds(0, "Seconds to wait for a busy GPU, or for room in a quota.", low=0)
+    observe: int = seconds(120, "Seconds of load after which an endless run is judged. It needs three batches too.")
+    timeouts: Timeouts = setting(WATCH, Timeouts, None, "The time limits of a run's stages, in seconds.")
+    thresholds: Thresholds = setting(
+        WATCH,
+        Thresholds,
+        None,
+        "The limits beyond which a reading is a fault. They are stored with the run, for later collections.",
+    )
+    baseline: str | None = setting(
+        WATCH, "path", None, "An earlier `result.json` to compare speeds with. Its figures are stored with the run."
+    )
+    all: bool = setting(WATCH, "bool", False, "Clean up every run of yours in the namespace, not only the named one.")
+    all_owners: bool = setting(WATCH, "bool", False, "Let the clean-up take other owners' runs too.")
+
+    logs: list[str] = setting(
+        ROLE, "list", [], "For `gpu_analyze.yml`: a file, a folder, or a list of them.", elements="path"
+    )
+    build_dir: str = setting(ROLE, "path", "gpuproof-image", "For `gpu_golden_image.yml`: the folder to write.")
+    hosts: str | None = setting(
+        ROLE,
+        "str",
+        None,
+        "For `gpu_mode=host`: a host pattern. By default all of the inventory, or localhost without one.",
+    )
+    results_host: str | None = setting(
+        ROLE, "str", None, "An inventory host that gets a copy of the run's folder before the VM is removed."
+    )
+    results_host_dir: str = setting(
+        ROLE,
+        "str",
+        "gpuproof-results",
+        "The folder on `gpu_results_host` that gets the copy. A relative path starts from the login's home.",
+    )
+    wait: bool = setting(ROLE, "bool", True, "With `false`, launch the run and return without a verdict.")
+    kubeconfig: str | dict[str, Any] | None = setting(
+        ROLE,
+        "raw",
+        None,
+        "The path of a kubeconfig file, or a kubeconfig as a mapping. "
+        "By default kubernetes.core's: `K8S_AUTH_*`, `KUBECONFIG` and so on.",
+        format="kubeconfig",
+        secret=True,
+    )
+    context: str | None = setting(ROLE, "str", None, "The kubeconfig's context.")
+
+    # The thresholds that the user set, as opposed to defaults. Only these override a run's own.
+    chosen_thresholds: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def imports_a_disk(self) -> bool:
+        return self.mode not in (CONTAINER, HOST) and not self.image
+
+    @property
+    def clones_a_disk(self) -> bool:
+        return bool(self.disk_pvc or self.disk_datasource)
+
+    @property
+    def volume_mode(self) -> str | None:
+        """The mode to ask for. A clone into another mode than its source's would be a slow copy, so CDI chooses."""
+        return self.disk_volume_mode or (None if self.clones_a_disk else "Filesystem")

@@ -1,0 +1,143 @@
+"""Read a run's objects."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from .._common.objects import Object, condition, dig, is_owned_by, timestamp
+from .._kube import kinds, workloads
+from .._kube.client import ApiError, Cluster, tolerating
+from .._model.run import Run
+from .._model.snapshot import Node
+from .._model.workload_state import WorkloadState
+from . import disk, disruptions
+
+T = TypeVar("T")
+
+_PROVISIONING = "kubevirt.io/ephemeral-provisioning"
+
+
+def observe(cluster: Cluster, run: Run) -> WorkloadState:
+    """Only a VM that is not running costs more than three requests."""
+    vm = cluster.get(workloads.kind_for(run.mode), run.namespace, run.name)
+    current = Run.of(vm) if vm else None
+    if vm is None or current is None or current.id != run.id:
+        return WorkloadState(None, eviction_events=_eviction_events(cluster, run) if run.in_pod else [])
+    seen = WorkloadState(vm, pod=vm if run.in_pod else None)
+    vmi = None if run.in_pod else cluster.get(kinds.VMI, run.namespace, run.name)
+    # The instance of the run that this one replaced may not have gone yet.
+    if vmi and is_owned_by(vmi, vm["metadata"]["uid"]):
+        seen.vmi = vmi
+        selector = f"kubevirt.io=virt-launcher,kubevirt.io/created-by={vmi['metadata']['uid']}"
+        for pod in cluster.find(kinds.POD, run.namespace, labelSelector=selector):
+            if _PROVISIONING in dig(pod, "metadata", "annotations", default={}):
+                seen.provisioning_pod = pod
+            else:
+                seen.pod = pod
+    if seen.phase != "Running" or seen.ended or seen.launcher_is_gone or condition(seen.vmi, "Paused", "True"):
+        _add_diagnostics(cluster, run, seen)
+    return seen
+
+
+def _add_diagnostics(cluster: Cluster, run: Run, seen: WorkloadState) -> None:
+    if dig(seen.vm, "spec", "dataVolumeTemplates") and not seen.node:  # a pod is scheduled only once its disk is full
+        _add_disk(cluster, run, seen)
+    if seen.launcher_is_gone:
+        seen.eviction_events = _eviction_events(cluster, run)
+        nodes = _if_allowed(lambda: cluster.find(kinds.NODE, fieldSelector=f"metadata.name={seen.node}")) or []
+        for node in (node for node in nodes if dig(node, "spec", "unschedulable")):
+            taints = dig(node, "spec", "taints", default=[])
+            seen.cordon = next((taint for taint in taints if taint["key"] == "node.kubernetes.io/unschedulable"), {})
+    if seen.unschedulable:
+        seen.nodes = _if_allowed(lambda: list(map(Node.of, cluster.each(kinds.NODE))))
+    # By uid: the VM, its instance and earlier runs all have one name.
+    uids = {item["metadata"]["uid"] for item in objects(seen)}
+    warnings = _if_allowed(lambda: cluster.find(kinds.EVENT, run.namespace, fieldSelector="type=Warning")) or []
+    seen.warnings = [event for event in warnings if dig(event, "involvedObject", "uid") in uids]
+
+    # The Event stays when the Secret arrives late, so ask whether it is missing still.
+    for name in set(re.findall(r'secret "([-a-z0-9.]+)" not found', " ".join(seen.events("FailedMount")))):
+        if _is_missing(cluster, run.namespace, name):
+            seen.missing_secrets.append(name)
+    if seen.events("SyncFailed"):
+        for kubevirt in _if_allowed(lambda: cluster.find(kinds.KUBEVIRT)) or []:
+            seen.overcommit = (
+                dig(kubevirt, "spec", "configuration", "developerConfiguration", "memoryOvercommit") or 100
+            )
+
+
+def _add_disk(cluster: Cluster, run: Run, seen: WorkloadState) -> None:
+    def claim(name: str) -> Object | None:
+        return _if_allowed(lambda: cluster.get(kinds.PVC, run.namespace, name))
+
+    seen.data_volume = _if_allowed(lambda: cluster.get(kinds.DATA_VOLUME, run.namespace, run.object_name))
+    if dig(seen.data_volume, "status", "phase") == "Succeeded":
+        return
+    names = {run.object_name}
+    if target := claim(run.object_name):
+        # With volume populators, the importer fills a twin that is named after the claim's uid.
+        twin = f"prime-{target['metadata']['uid']}"
+        names.add(twin)
+        seen.claims = list(filter(None, [target, claim(twin)]))
+    selected = dig(target, "metadata", "annotations", "volume.kubernetes.io/selected-node")
+    seen.storage_node = selected or dig(seen.provisioning_pod, "spec", "nodeName")
+    for pod in cluster.find(kinds.POD, run.namespace, labelSelector="app=containerized-data-importer"):
+        volumes = dig(pod, "spec", "volumes", default=[])
+        if names & {dig(volume, "persistentVolumeClaim", "claimName") for volume in volumes}:
+            seen.importer = pod
+    if seen.importer and condition(seen.data_volume, "Running", "False").get("reason") in disk.FAILING:
+        with suppress(ApiError):  # it is between two tries, or its node does not answer
+            seen.importer_log = cluster.log(seen.importer, "importer", tailLines=100).splitlines()
+
+
+def _eviction_events(cluster: Cluster, run: Run) -> list[Object]:
+    """The Events that say why the run's pod went. Its uid went with it, so they are known by its name and their age."""
+    name = re.escape(run.name) if run.in_pod else rf"virt-launcher-{re.escape(run.name)}-\w+"
+    events = _if_allowed(lambda: cluster.find(kinds.EVENT, run.namespace, fieldSelector="involvedObject.kind=Pod"))
+    return [
+        event
+        for event in events or []
+        if event.get("reason") in disruptions.EVICTIONS
+        and re.fullmatch(name, event["involvedObject"]["name"])
+        and timestamp(event["metadata"]["creationTimestamp"]) >= run.created
+    ]
+
+
+def objects(seen: WorkloadState) -> list[Object]:
+    launcher = None if seen.in_pod else seen.pod
+    of_the_disk = (seen.data_volume, *seen.claims, seen.importer)
+    return list(filter(None, (seen.vm, seen.vmi, launcher, seen.provisioning_pod, *of_the_disk)))
+
+
+def all_events(cluster: Cluster, run: Run, seen: WorkloadState) -> list[Object]:
+    selectors = [f"involvedObject.uid={item['metadata']['uid']}" for item in objects(seen)]
+    return (
+        _if_allowed(lambda: [e for s in selectors for e in cluster.find(kinds.EVENT, run.namespace, fieldSelector=s)])
+        or []
+    )
+
+
+def side_logs(cluster: Cluster, seen: WorkloadState) -> dict[str, str]:
+    """The logs, other than the console's, that explain a failed start, by file name."""
+    logs = {}
+    for pod, container in ((seen.pod, "compute"), (seen.importer, "importer")):
+        if pod and not seen.in_pod:
+            try:
+                logs[f"{container}.log"] = cluster.log(pod, container, tailLines=2000)
+            except ApiError as error:
+                logs[f"{container}.log"] = f"not available: {error}\n"
+    return logs
+
+
+def _is_missing(cluster: Cluster, namespace: str, secret: str) -> bool:
+    return _if_allowed(lambda: cluster.get(kinds.SECRET, namespace, secret, metadata_only=True) is None) or False
+
+
+def _if_allowed(read: Callable[[], T]) -> T | None:
+    """For what only improves a diagnosis."""
+    with tolerating(403):
+        return read()
+    return None

@@ -1,0 +1,184 @@
+"""Read from a run's objects how far its start has come, what it waits for, and whether it can still succeed."""
+
+from __future__ import annotations
+
+from .._common.objects import condition, container_statuses, dig, explanation
+from .._findings.finding import finding
+from .._findings.log_patterns import container_signatures, signatures
+from .._model.workload_state import BOOT, CREATE, START, Diagnosis, WorkloadState
+from . import disk, disruptions, quota, scheduling
+
+_PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
+_IMAGE_VOLUME_MOUNT = "/container-disk-binary"
+
+
+def diagnose(seen: WorkloadState, subject: str) -> Diagnosis:
+    if seen.phase == "Running" and not seen.ended:
+        if lost := disruptions.launcher_lost(seen, subject):
+            return Diagnosis(START, cause=lost, fatal=True)
+        return Diagnosis(BOOT, "the guest's first record")
+    if cause := disruptions.ended_by_the_node(seen, subject):
+        return Diagnosis(START, cause=cause, fatal=True)
+    for step in (
+        *((_in_the_runtime,) if seen.in_pod else (_missing_image_volume, _creation, disk.diagnose, _on_the_node)),
+        scheduling.launcher,
+        _pod_start,
+    ):
+        if diagnosis := step(seen, subject):
+            return diagnosis
+    if seen.pod:
+        return Diagnosis(
+            START, (seen.events() or ["the container" if seen.in_pod else "the launcher pod and QEMU"])[-1]
+        )
+    return Diagnosis(CREATE, (seen.events() or ["KubeVirt to create the launcher pod"])[-1])
+
+
+def _missing_image_volume(seen: WorkloadState, subject: str) -> Diagnosis | None:
+    """The pod itself shows this, long before its node has pulled the image and failed to start it."""
+    for container in dig(seen.pod, "spec", "initContainers", default=[]):
+        program = container.get("command", [""])[0]
+        mounts = [mount["mountPath"] for mount in container.get("volumeMounts", [])]
+        if program.startswith(_IMAGE_VOLUME_MOUNT) and _IMAGE_VOLUME_MOUNT not in mounts:
+            evidence = [f"the init container {container['name']} runs {program}, and nothing is mounted there"]
+            return Diagnosis(START, cause=finding("image-volumes-unavailable", subject, None, evidence), fatal=True)
+    return None
+
+
+def _in_the_runtime(seen: WorkloadState, subject: str) -> Diagnosis | None:
+    """What stops a pod of gpu_mode=container, other than its image and its Secret."""
+    lines = [explanation(dig(seen.pod, "status", default={})), *seen.events("FailedCreatePodSandBox")]
+    refused = False
+    for status in container_statuses(seen.pod):
+        waiting, ending = (dig(status, "state", name, default={}) for name in ("waiting", "terminated"))
+        if waiting.get("reason") in ("CreateContainerError", "CreateContainerConfigError", "RunContainerError"):
+            refused |= waiting["reason"] == "CreateContainerConfigError"
+            lines.append(explanation(waiting))
+        if ending.get("exitCode"):
+            # A message that is the end of the log says most in its last line.
+            last = ending.get("message", "").strip().rpartition("\n")[2]
+            lines.append(f"{explanation({**ending, 'message': last})} (exit code {ending['exitCode']})")
+    lines = list(filter(None, lines))
+    where = seen.place(subject)
+    if known := signatures.recognise(container_signatures.POD, lines):
+        return Diagnosis(START, cause=finding(known[0], where, None, [known[1], *lines]), fatal=True)
+    if seen.phase == "Succeeded":
+        cause = finding("vm-stopped", subject, "The agent was stopped before the run was over.", ["phase: Succeeded"])
+        return Diagnosis(START, cause=cause, fatal=True)
+    if not (seen.ended or lines):
+        return None
+    lines = lines or ["phase: Failed"]
+    cause = finding("pod-failed", where, f"The pod failed: {lines[-1]}", lines)
+    return Diagnosis(START, lines[-1], cause, fatal=seen.ended or refused)
+
+
+def _on_the_node(seen: WorkloadState, subject: str) -> Diagnosis | None:
+    # When the kubelet refuses a pod, only the pod says why.
+    lines = [explanation(dig(seen.pod, "status", default={}))]
+    unsynchronized = condition(seen.vmi, "Synchronized", "False")
+    if "Domain" in unsynchronized.get("reason", ""):
+        lines.append(explanation(unsynchronized))
+    lines += seen.events("SyncFailed", "UnexpectedAdmissionError")
+    failed = _failed_containers(seen)
+    lines += failed.values()
+    lines = list(filter(None, lines))
+    where = seen.place(subject)
+
+    if known := signatures.recognise(signatures.NODE, lines):
+        finding_id = known[0]
+        fix = None
+        evidence = [known[1], *lines]
+        if finding_id == "locked-memory-limit" and _is_overcommitted(seen):
+            finding_id = "memory-overcommit"
+            fix = "Take the memory request out of gpu_vm_patch, or return memoryOvercommit to 100."
+            evidence.append(f"developerConfiguration.memoryOvercommit: {seen.overcommit}")
+        return Diagnosis(START, cause=finding(finding_id, where, None, evidence, fix), fatal=True)
+    if lost := disruptions.launcher_lost(seen, subject):
+        return Diagnosis(START, cause=lost, fatal=True)
+    if seen.ended and failed and "compute" not in failed:
+        name = next(iter(failed))
+        summary = f"The launcher pod's container {name} failed before the VM started."
+        fix = "Read that container's state in objects.json in the run's folder, and the kubelet's log on the node."
+        return Diagnosis(START, cause=finding("vm-start-failed", where, summary, lines, fix), fatal=True)
+    if seen.phase == "Succeeded":
+        return Diagnosis(
+            START,
+            cause=finding(
+                "vm-stopped", subject, "The guest powered off before the run was over.", ["VMI phase: Succeeded"]
+            ),
+            fatal=True,
+        )
+    if seen.ended:
+        evidence = [*lines, *seen.events()] or ["VMI phase: Failed"]
+        return Diagnosis(
+            START,
+            cause=finding("vm-start-failed" if seen.events("SyncFailed") else "vm-crashed", where, None, evidence),
+            fatal=True,
+        )
+    if lines:  # virt-handler tries again, and an error that we do not know may pass
+        return Diagnosis(START, lines[-1], finding("vm-start-failed", where, None, lines))
+    return None
+
+
+def _failed_containers(seen: WorkloadState) -> dict[str, str]:
+    """A line for each container that keeps the VM from running, by name. The others only die along with these."""
+    setting_up = [c["name"] for c in dig(seen.pod, "spec", "initContainers", default=[]) if not c.get("restartPolicy")]
+    failed = {}
+    for status in container_statuses(seen.pod):
+        name = status["name"]
+        ending = dig(status, "state", "terminated", default={})
+        if ending.get("exitCode") and name in ("compute", *setting_up):
+            failed[name] = f"container {name}: {explanation(ending)} (exit code {ending['exitCode']})"
+    return failed
+
+
+def _is_overcommitted(seen: WorkloadState) -> bool:
+    domain = dig(seen.vmi, "spec", "domain")
+    return seen.overcommit > 100 and dig(domain, "resources", "requests", "memory") != dig(domain, "memory", "guest")
+
+
+def _creation(seen: WorkloadState, subject: str) -> Diagnosis | None:
+    if seen.pod or seen.launcher_is_gone:
+        return None  # earlier refusals have been overcome
+    states = [condition(seen.vm, "Failure", "True"), condition(seen.vmi, "Synchronized", "False")]
+    lines = [explanation(state) for state in states if state.get("reason", "").startswith("Failed")]
+    if not seen.data_volume:
+        lines += seen.events("UnauthorizedDataVolumeCreate")
+    missing_pvc = seen.events("FailedPvcNotFound") or [line for line in lines if "FailedPvcNotFound" in line]
+    # The PVC of our own DataVolume is missing for a moment in every start.
+    own_disks = [template["metadata"]["name"] for template in dig(seen.vm, "spec", "dataVolumeTemplates", default=[])]
+    if foreign := [line for line in missing_pvc if not any(name in line for name in own_disks)]:
+        return Diagnosis(
+            CREATE,
+            cause=finding("disk-source-missing", subject, "A PVC of the VM does not exist.", foreign),
+            fatal=True,
+        )
+    lines = [line for line in lines if line not in missing_pvc and "FailedPvcNotFound" not in line]
+    if not lines:
+        return None
+    lines += seen.events("FailedCreate", "FailedDataVolumeCreate")[-1:]
+    cause = signatures.identify(signatures.CREATION, lines, "vm-rejected")
+    if quota.is_in_use(lines[-1]):
+        cause = "quota-in-use"
+    elif signatures.WEBHOOK_DOWN in lines[-1]:
+        cause = "webhook-unreachable"
+    # KubeVirt tries again, so only a refusal of the object itself is the end.
+    fatal = cause != "quota-in-use" and signatures.is_refusal(lines[-1])
+    return Diagnosis(CREATE, lines[-1], finding(cause, subject, None, lines), fatal)
+
+
+def _pod_start(seen: WorkloadState, subject: str) -> Diagnosis | None:
+    if seen.missing_secrets:
+        summary = f"The Secret {seen.missing_secrets[0]} that the VM mounts does not exist."
+        fix = "Run the same command again, which creates the run's own Secret. Create any other yourself."
+        return Diagnosis(
+            START, cause=finding("secret-missing", subject, summary, seen.events("FailedMount"), fix), fatal=True
+        )
+    states = [dig(status, "state", "waiting", default={}) for status in container_statuses(seen.pod)]
+    states.append(condition(seen.vmi, "Synchronized", "False"))
+    lines = [explanation(state) for state in states if state.get("reason") in _PULL_FAILURES]
+    if not lines:
+        return None
+    # A back-off's own message does not say why the pull failed.
+    lines = [line for line in seen.events("Failed") if "pull" in line.lower()] + lines
+    fatal = any(map(signatures.is_permanent, lines))
+    return Diagnosis(START, f"an image: {lines[0]}", finding("image-pull-failed", subject, None, lines), fatal)

@@ -1,0 +1,100 @@
+"""A reader for the built-in burner's output. The burner itself is part of the agent."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from typing import Any
+
+from . import base
+from .base import Batch, ToolFault, ToolOutput
+from .precisions import PRECISIONS
+
+_UNITS = {"throughput": "Gflop/s", "memory_bandwidth": "GB/s", "pcie_to_gpu": "GB/s", "pcie_from_gpu": "GB/s"}
+_TROUBLES = {"failed": "burner-failed", "died": "tool-crashed", "hung": "tool-hung"}
+
+
+class BurnerReader(base.OutputReader):
+    """A batch is a round of every worker on a GPU: there are several only under MIG."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.preparing = True
+        self._gpus: list[int] = []  # of each worker
+        self._rounds: dict[int, dict[int, dict[str, float]]] = {}  # figures, by GPU and worker
+        self._checks: Counter[int] = Counter()
+        self._done: Counter[int] = Counter()
+        self._latest: dict[int, str] = {}
+
+    def read(self, line: str, reading: ToolOutput) -> str:
+        if not line.startswith('{"event": '):
+            return line.strip()
+        try:
+            return self._read_message(json.loads(line), reading)
+        except (ValueError, LookupError, TypeError):  # it may have told of a wrong result
+            self.complaint = self.complaint or f"a report could not be read: {line}"
+            return line
+
+    def _read_message(self, message: dict[str, Any], reading: ToolOutput) -> str:
+        event = message["event"]
+        if event == "workers":
+            self._gpus = message["gpus"]
+        elif event == "started":
+            self.preparing = False
+            self.started_at = message["at"]
+        elif event == "stopping":
+            self.stopping = True
+        elif event == "round":
+            self._read_round(message, reading)
+        else:
+            return self._read_news(event, self._gpus[message["worker"]], message, reading)
+        return ""
+
+    def _read_news(self, event: str, gpu: int, message: dict[str, Any], reading: ToolOutput) -> str:
+        worker = self.worker(gpu)
+        if event == "done":
+            self._done[gpu] += 1
+            if self._done[gpu] < self._gpus.count(gpu):
+                return ""
+            worker.verdict = "FAULTY" if worker.errors else "OK"
+            return f"GPU {gpu}: {worker.verdict}"
+        text = f"GPU {gpu}: {message['text']}"
+        if event == "ready":
+            worker.compute_path = max(worker.compute_path, message["path"])  # "kernels", if any instance fell back
+        else:
+            reading.troubles.append(ToolFault(gpu, _TROUBLES.get(event, event), message.get("cause", ""), text))
+            self.gave_up |= event in _TROUBLES
+        return text
+
+    def _read_round(self, message: dict[str, Any], reading: ToolOutput) -> None:
+        gpu = self._gpus[message["worker"]]
+        for check, amount, text in message["wrong"]:
+            self.worker(gpu).errors += amount
+            reading.troubles.append(ToolFault(gpu, "mismatch", check, f"GPU {gpu}: {text}"))
+        self._checks[gpu] += message["checks"]
+        self._rounds.setdefault(gpu, {})[message["worker"]] = message["figures"]
+        if len(self._rounds[gpu]) < self._gpus.count(gpu):
+            return
+        parts = self._rounds.pop(gpu).values()
+        # Instances have cores and memory of their own, and share the link.
+        figures = {
+            name: (max if name.startswith("pcie") else sum)([part[name] for part in parts])
+            for name in message["figures"]
+        }
+        self._latest[gpu] = ", ".join(f"{name} {value:g} {_UNITS[name]}" for name, value in figures.items())
+        self.progress = "; ".join(f"GPU {index}: {text}" for index, text in sorted(self._latest.items()))
+        rate = figures.pop("throughput", 0)
+        reading.batches.append(Batch(gpu, self._checks.pop(gpu), rate, tuple(figures.items())))
+
+
+TOOL = base.LoadTool(
+    name="builtin",
+    programs=(sys.executable,),
+    arguments=None,
+    reader=BurnerReader,
+    unit="Gflop/s",
+    precisions=tuple(PRECISIONS),
+    has_profiles=True,
+    speed_settings=("precision", "memory_percent", "profile"),
+)

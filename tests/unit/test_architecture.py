@@ -1,0 +1,56 @@
+"""The rules of docs/architecture.md that a change could break without any other test noticing."""
+
+import ast
+import re
+import sys
+from collections import Counter
+
+from ansible_collections.gpuproof.core.plugins.module_utils._agent.archive import PACKAGES as IN_THE_ARCHIVE
+from ansible_collections.gpuproof.core.plugins.module_utils._tools.registry import TOOLS
+
+from tests.helpers import ROOT
+
+LIBRARY = ROOT / "plugins/module_utils"
+TREES = {path.relative_to(LIBRARY): ast.parse(path.read_text()) for path in sorted(LIBRARY.rglob("*.py"))}
+ORDER = re.findall(r"^\| `(_\w+)` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
+
+
+def nodes(kind):
+    return [(path, node) for path, tree in TREES.items() for node in ast.walk(tree) if isinstance(node, kind)]
+
+
+def own_imports():
+    """Each file, with each package of the library that it imports from."""
+    for path, node in nodes(ast.ImportFrom):
+        if node.level:
+            parts = [*path.parts[: -node.level], *filter(None, (node.module or "").split("."))]
+            yield from ((path, [*parts, name.name][0]) for name in node.names)
+
+
+def test_the_manual_lists_every_package():
+    assert sorted(ORDER) == sorted({path.parts[0] for path in TREES})
+
+
+def test_a_package_imports_only_from_those_above_it():
+    upwards = [f"{path} imports {to}" for path, to in own_imports() if ORDER.index(to) > ORDER.index(path.parts[0])]
+    assert upwards == []
+
+
+def test_the_agents_archive_needs_only_itself_and_the_standard_library():
+    assert list(IN_THE_ARCHIVE) == ORDER[: len(IN_THE_ARCHIVE)]
+    imported = [(path, name.name) for path, node in nodes(ast.Import) for name in node.names]
+    imported += [(path, node.module) for path, node in nodes(ast.ImportFrom) if not node.level]
+    needed = {name.partition(".")[0] for path, name in imported if path.parts[0] in IN_THE_ARCHIVE}
+    assert needed - sys.stdlib_module_names == set()
+
+
+def test_no_class_name_has_two_meanings():
+    names = Counter(node.name for _, node in nodes(ast.ClassDef) if not node.name.startswith("_"))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_only_the_tools_package_tests_for_a_tools_name():
+    def names_a_tool(node):
+        return any(isinstance(part, ast.Constant) and part.value in TOOLS for part in ast.walk(node))
+
+    assert [str(path) for path, node in nodes(ast.Compare) if path.parts[0] != "_tools" and names_a_tool(node)] == []
