@@ -11,7 +11,7 @@ LAB := $(BIN)/python -m tests.lab --scenario $(SCENARIO)
 unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo lab test lint pytest molecule test-vm test-kubevirt test-setup test-oldest test-newest test-gpu
+.PHONY: setup demo lab check test lint pytest molecule test-vm test-kubevirt test-setup test-oldest test-newest test-gpu
 .PHONY: sanity bench bench-gpu generate screenshot lock
 
 setup: .venv/.runtime  ## Create .venv, from which the playbooks run against a real cluster
@@ -22,7 +22,13 @@ demo: .venv/.dev  ## Run the main playbook against the lab
 lab: .venv/.dev  ## Keep a lab up; SCENARIO names a file in tests/lab/scenarios
 	$(LAB)
 
-test: lint pytest molecule
+check: .venv/.dev  ## What is quick enough to run before every commit
+	ruff check
+	ruff format --check
+	mypy
+	pytest --numprocesses 2 --dist worksteal tests/unit tests/releases
+
+test: lint molecule pytest
 
 lint: .venv/.dev
 	ruff check
@@ -31,7 +37,7 @@ lint: .venv/.dev
 	ANSIBLE_COLLECTIONS_PATH=playbooks/collections ansible-lint --offline
 
 pytest: .venv/.dev
-	pytest --numprocesses 4 --dist worksteal
+	pytest --numprocesses 4 --dist worksteal -r fEs
 
 molecule: .venv/.dev
 	$(LAB) molecule test

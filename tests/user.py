@@ -15,6 +15,7 @@ from tests import product
 from tests.helpers import A10, IMAGE, ROOT
 from tests.lab.objects import at
 from tests.lab.processes import eventually
+from tests.result_shape import departures
 
 ANSIBLE_PLAYBOOK = str(Path(sys.executable).with_name("ansible-playbook"))
 QUICK = {"image": IMAGE, "observe": 2, "sample_interval": 1}
@@ -110,7 +111,9 @@ class User:
         done = self.shell(command, **environment)
         print(done.stdout)
         file = self.results / "result.json"
-        return Played(done.returncode, done.stdout, json.loads(file.read_text()) if file.exists() else {})
+        result = json.loads(file.read_text()) if file.exists() else {}
+        assert list(departures(result)) == []
+        return Played(done.returncode, done.stdout, result)
 
     def preflight(self, **settings):
         return self._step(product.preflight, settings, self.progress.append)

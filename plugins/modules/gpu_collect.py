@@ -459,7 +459,7 @@ gpus:
       type: str
       sample: gpu-1
     run:
-      description: In a fleet, the id of the run that tested the GPU.
+      description: In a fleet, the id of the GPU's run.
       type: str
       sample: 20270131-120000-1a2c
     device_name:

@@ -235,7 +235,8 @@ def test_an_operator_that_another_manages_is_left_alone(admin, release, metadata
     admin.install(SANDBOX, release)
     policy = admin.api.patch(admin.policy(), {"metadata": metadata})
     outcome = admin.set_up(nodes=["gpu-1"], host_driver=True)
-    assert (ids(outcome), found(outcome, "operator-left-alone")["summary"].startswith(manager)) == ([], True)
+    assert product.errors(outcome["findings"]) == []
+    assert found(outcome, "operator-left-alone")["summary"].startswith(manager)
     assert (admin.policy(), admin.release()["revision"], admin.allowed()) == (policy, "1", ["example.com/nic", A10])
 
 

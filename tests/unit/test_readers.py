@@ -3,7 +3,7 @@
 import pytest
 
 from tests.helpers import sample
-from tests.product import Gpu, gpu_burn, hashcat, samples, smi_csv
+from tests.product import Gpu, gpu_burn, hashcat, kernel_log, samples, smi_csv
 
 
 def read_burn(name, chunk=1 << 20):

@@ -73,7 +73,7 @@ class GpuResult(TypedDict):
     ecc_uncorrected: Annotated[float | None, Doc("The growth of uncorrected ECC errors during the run.", 0.0)]
     source: NotRequired[Annotated[str, Doc("In an analysis, the file that tells of the GPU.", "gpu-burn.log")]]
     node: NotRequired[Annotated[str, Doc("In a fleet, the GPU's node.", "gpu-1")]]
-    run: NotRequired[Annotated[str, Doc("In a fleet, the id of the run that tested the GPU.", "20270131-120000-1a2c")]]
+    run: NotRequired[Annotated[str | None, Doc("In a fleet, the id of the GPU's run.", "20270131-120000-1a2c")]]
     device_name: NotRequired[Annotated[str | None, Doc("In a fleet, the GPU's resource.", "nvidia.com/GA102GL_A10")]]
     shared: NotRequired[Annotated[bool, Doc("In a fleet, whether the GPU is a vGPU or a MIG instance.", False)]]
     verdict: NotRequired[Annotated[Verdict, Doc("In a fleet, the GPU's own verdict.", "pass")]]

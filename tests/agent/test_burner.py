@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import site
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -189,7 +190,7 @@ def test_where_cublas_has_no_room_or_does_not_start_our_kernels_run(burn, device
 @pytest.mark.parametrize("folder", ["/usr/local/cuda-12.4/lib64", "{site}/nvidia/cublas/lib"])
 def test_cublas_is_found_off_the_loaders_path(burn, folder):
     def install(root):
-        place = root / folder.format(site=builtin.cublas.site.getsitepackages()[0]).lstrip("/")
+        place = root / folder.format(site=site.getsitepackages()[0]).lstrip("/")
         place.mkdir(parents=True)
         for name in ("libcublas.so.12", "libcublasLt.so.12"):
             shutil.copy(cuda.built() / "libcublas.so", place / name)

@@ -15,11 +15,11 @@ from ansible_collections.gpuproof.core.plugins.module_utils._settings.argspec im
 from ansible_collections.gpuproof.core.plugins.module_utils._settings.validation import parse
 from ansible_collections.gpuproof.core.plugins.modules import kubevirt_gpu_vm
 
+from tests.agent.test_guest_setup import SYSTEM
 from tests.agent_run import AgentRun
 from tests.helpers import A10, found, ids, told
 from tests.secret_markers import FIRST, MARKER, SECOND, files_in, leaks
 from tests.small_api import only_small_api
-from tests.unit.test_guest_setup import SYSTEM
 
 SEED = 11
 AWKWARD = ["", "\n", "\r\n", "\t", "\0", "%23", "é", "\N{FULLWIDTH NUMBER SIGN}", *" #?/@:[]\\\"'%{,="]
