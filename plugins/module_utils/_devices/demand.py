@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from .._common.objects import Object, dig
+from .._common.terms import OF_A_POD, OF_A_VM, Terms
 from .._model.snapshot import Amounts, Snapshot, pod_requests
 from . import launcher_pod
 
@@ -19,6 +20,14 @@ class Demand:
     tolerations: list[Object]
     guest_memory: Decimal = Decimal(0)
     memory_request: Decimal = Decimal(0)  # the VM's own, before overhead
+
+    @property
+    def is_launcher(self) -> bool:
+        return launcher_pod.SCHEDULABLE in self.node_selector
+
+    @property
+    def terms(self) -> Terms:
+        return OF_A_VM if self.is_launcher else OF_A_POD
 
 
 def demand_of(vm: Object, snapshot: Snapshot) -> Demand:

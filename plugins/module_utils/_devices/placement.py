@@ -41,14 +41,15 @@ def check(nodes: list[Node], demand: Demand, device: str, own_run: str | None) -
     evidence = [f"{node.name}: {obstacle.reason}" for node, found in ruled_out for obstacle in found]
     nearest, found = ruled_out[0]
     fixes = [obstacle.fix for obstacle in found if obstacle.fix]
+    workload = demand.terms.workload
     if fitting:
-        summary = f"{len(ruled_out)} of {len(nodes)} nodes with {device} cannot take the VM."
+        summary = f"{len(ruled_out)} of {len(nodes)} nodes with {device} cannot take the {workload}."
         return fitting, [finding("node-ruled-out", device, summary, evidence)]
     if not fixes:
-        summary = f"No node has room for the VM now. On {nearest.name}, {found[0].reason}."
+        summary = f"No node has room for the {workload} now. On {nearest.name}, {found[0].reason}."
         return [], [finding("gpus-busy", device, summary, evidence)]
     reason = next(obstacle.reason for obstacle in found if obstacle.fix)
-    summary = f"No node with {device} can take the VM. On {nearest.name}, {reason}."
+    summary = f"No node with {device} can take the {workload}. On {nearest.name}, {reason}."
     return [], [finding("no-suitable-node", device, summary, evidence, "\n".join(fixes))]
 
 
@@ -87,7 +88,7 @@ def _state(node: Node, demand: Demand) -> list[Obstacle]:
         )
     if node.cordoned and untolerated([_CORDON], demand.tolerations):
         found.append(Obstacle("the node is cordoned", f"Uncordon it:\nkubectl uncordon {node.name}"))
-    if SCHEDULABLE in demand.node_selector and not node.not_ready and node.labels.get(SCHEDULABLE) != "true":
+    if demand.is_launcher and not node.not_ready and node.labels.get(SCHEDULABLE) != "true":
         fix = f"Get virt-handler running on {node.name}; it must tolerate the node's taints."
         found.append(Obstacle(f"KubeVirt has not labelled the node {SCHEDULABLE}=true", fix, passing=True))
     for taint in untolerated(node.taints, demand.tolerations):
@@ -120,8 +121,7 @@ def _platform(node: Node, demand: Demand) -> list[Obstacle]:
 
 
 def _is_set_by_kubevirt(key: str, demand: Demand) -> bool:
-    is_launcher = SCHEDULABLE in demand.node_selector
-    return is_launcher and (key in (SCHEDULABLE, ARCHITECTURE) or key.startswith(MACHINE_TYPE))
+    return demand.is_launcher and (key in (SCHEDULABLE, ARCHITECTURE) or key.startswith(MACHINE_TYPE))
 
 
 def _selection(node: Node, demand: Demand) -> list[Obstacle]:
@@ -136,14 +136,14 @@ def _selection(node: Node, demand: Demand) -> list[Obstacle]:
         selectors.matches_node(node.name, node.labels, term) for term in demand.affinity_terms
     ):
         fix = f"Set gpu_node={node.name}, or leave the choice of node open."
-        found.append(Obstacle("gpu_node or the VM's affinity excludes the node", fix))
+        found.append(Obstacle(f"gpu_node or the {demand.terms.workload}'s affinity excludes the node", fix))
     return found
 
 
 def _room(node: Node, demand: Demand, own_run: str | None) -> list[Obstacle]:
     found = []
     for resource, wanted in demand.requests.items():
-        needs = f"the VM needs {amount(resource, wanted)} of {resource}"
+        needs = f"the {demand.terms.workload} needs {amount(resource, wanted)} of {resource}"
         total = node.total(resource)
         if resource == KVM and not total:
             fix = f"Enable VT-x or AMD-V in {node.name}'s firmware, so that it has /dev/kvm."
@@ -152,7 +152,8 @@ def _room(node: Node, demand: Demand, own_run: str | None) -> list[Obstacle]:
             fix = f"Load the kernel module on {node.name}: modprobe {_KERNEL_MODULES[resource]}"
             found.append(Obstacle(f"{resource} is 0, and the VM's network interface needs it", fix))
         elif total < wanted:
-            found.append(Obstacle(f"{needs} and the node has {amount(resource, total)} in all", _how_to_fit(resource)))
+            fix = _how_to_fit(resource, demand)
+            found.append(Obstacle(f"{needs} and the node has {amount(resource, total)} in all", fix))
         elif (free := node.free(resource, own_run)) < wanted:
             holders = sorted(
                 (holder for holder in node.holders if holder.requests.get(resource)),
@@ -164,15 +165,17 @@ def _room(node: Node, demand: Demand, own_run: str | None) -> list[Obstacle]:
     return found
 
 
-def _how_to_fit(resource: str) -> str:
+def _how_to_fit(resource: str, demand: Demand) -> str:
     if resource.startswith("hugepages"):
         return f"Reserve more {resource} on the node, or lower gpu_vm_memory."
+    if resource == "memory" and demand.is_launcher:
+        return "Lower gpu_vm_memory. The launcher needs about 1.4Gi beyond it, 1Gi of that for VFIO."
     return {
-        "memory": "Lower gpu_vm_memory. The launcher needs about 1.4Gi beyond it, 1Gi of that for VFIO.",
+        "memory": "Lower gpu_vm_memory.",
         "cpu": "Lower gpu_vm_cpus.",
         "ephemeral-storage": "Give the kubelet's file system more space.",
         "pods": "Raise the kubelet's maxPods.",
-    }.get(resource, "Lower gpu_count: all of a VM's devices must be on one node.")
+    }.get(resource, f"Lower gpu_count: all of a {demand.terms.workload}'s devices must be on one node.")
 
 
 def _tolerates(toleration: Object, taint: Object) -> bool:

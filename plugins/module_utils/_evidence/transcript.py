@@ -152,5 +152,5 @@ def _decoded(start: _Start) -> Summary:
         return Summary.from_dict(records.unpack(start.summary.pieces))
     except (ValueError, TypeError, AttributeError, zlib.error) as error:
         raise FindingsError(
-            finding("agent-error", "guest", "The guest's summary cannot be read.", [repr(error)])
+            finding("agent-error", "guest", "The agent's summary cannot be read.", [repr(error)])
         ) from error

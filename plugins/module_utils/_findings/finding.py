@@ -55,8 +55,7 @@ def finding(
         severity=severity,
         points_at=entry.points_at,
         subject=plain(subject),
-        # The catalogue's further sentences are for the manual.
-        summary=plain(summary or entry.meaning.split(". ")[0].rstrip(".") + ".", 700),
+        summary=plain(summary or entry.summary, 700),
         evidence=_evidence(evidence),
         fix="\n".join(plain(line, 4000) for line in (fix or entry.fix).split("\n")),
     )

@@ -1,4 +1,8 @@
-"""The catalogue speaks of VMs and guests. Say the same in the terms of a pod or a host."""
+"""The catalogue speaks of VMs and guests. Say the same in the terms of a pod or a host.
+
+Only the catalogue's own texts are reworded. Any other may hold a name, such as a namespace called guest, so the code
+that writes it takes its words from _common/terms.py.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +10,8 @@ import re
 from collections.abc import Sequence
 
 from .._common.modes import CONTAINER, HOST
+from .._common.terms import OF_A_VM, terms_of
+from .catalogue.index import CATALOGUE
 from .finding import Finding
 
 _WORDS = {
@@ -13,7 +19,6 @@ _WORDS = {
         r"(?:VM's )?launcher pod(?: or disk)?|VM or its launcher pod|VM": "pod",
         "guest": "container",
         "gpu_vm_patch": "gpu_pod_patch",
-        r"The launcher needs about [^\n]*VFIO\.": "",
     },
     HOST: {"VM|guest": "host"},
 }
@@ -52,22 +57,27 @@ _FIXES = {
 
 
 def in_terms_of(mode: str, findings: Sequence[Finding]) -> list[Finding]:
-    if mode not in _WORDS:
-        return list(findings)
+    """Return the findings with the catalogue's texts in the terms of that mode."""
+    return [_for_mode(mode, item) for item in findings] if mode in _WORDS else list(findings)
 
-    def reworded(text: str) -> str:
-        for pattern, word in _WORDS[mode].items():
-            # Not within a name, which may be the user's or the cluster's.
-            text = re.sub(rf"(?<![-/.=\w])(?:{pattern})(?![-/\w])", word, text)
-        return text
 
-    return [
-        {
-            **item,
-            "subject": reworded(item["subject"]),
-            "summary": reworded(item["summary"]),
-            "evidence": [re.sub(r"the VM(?= needs|'s aff| is gone)", reworded("the VM"), e) for e in item["evidence"]],
-            "fix": _FIXES[mode].get(item["id"]) or reworded(item["fix"]),
-        }
-        for item in findings
-    ]
+def _for_mode(mode: str, item: Finding) -> Finding:
+    entry = CATALOGUE.get(item["id"])
+    if entry is None:
+        return item
+    changed = item.copy()
+    if item["subject"] == OF_A_VM.guest:
+        changed["subject"] = terms_of(mode).guest
+    if item["summary"] == entry.summary:
+        changed["summary"] = _reworded(mode, entry.summary)
+    if entry.id in _FIXES[mode]:
+        changed["fix"] = _FIXES[mode][entry.id]
+    elif item["fix"] == entry.fix:
+        changed["fix"] = _reworded(mode, entry.fix)
+    return changed
+
+
+def _reworded(mode: str, text: str) -> str:
+    for pattern, word in _WORDS[mode].items():
+        text = re.sub(rf"(?<![-/.=\w])(?:{pattern})(?![-/\w])", word, text)
+    return text

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .._common.terms import OF_A_VM, Terms
 from .._findings.finding import Finding, finding, softened
 from .._findings.log_patterns import signatures
 from .._protocol.setup_errors import Unsupported
@@ -22,11 +23,11 @@ _PLAIN = {
 }
 
 
-def judge_faults(summary: Summary, requested: int, allow_unlicensed: bool) -> list[Finding]:
+def judge_faults(summary: Summary, requested: int, allow_unlicensed: bool, terms: Terms = OF_A_VM) -> list[Finding]:
     # A mismatch is reported for the GPU that had it, unless its record was too garbled to tell which.
     attributed = any(gpu.wrong_results or gpu.called_faulty for gpu in summary.gpus)
     faults = [fault for fault in summary.faults if not (fault.kind == "mismatch" and attributed)]
-    findings = [_judge(fault, _subject(fault, summary), requested) for fault in faults]
+    findings = [_judge(fault, _subject(fault, summary), requested, terms) for fault in faults]
     if allow_unlicensed:
         findings = [softened(item) if item["id"] == "vgpu-unlicensed" else item for item in findings]
     if summary.unread_logs:
@@ -34,7 +35,7 @@ def judge_faults(summary: Summary, requested: int, allow_unlicensed: bool) -> li
     return findings
 
 
-def _judge(fault: Fault, subject: str, requested: int) -> Finding:
+def _judge(fault: Fault, subject: str, requested: int, terms: Terms) -> Finding:
     evidence = fault.evidence
     times = f" {fault.count} times" if fault.count > 1 else ""
     match fault.kind:
@@ -42,7 +43,7 @@ def _judge(fault: Fault, subject: str, requested: int) -> Finding:
             return xid_finding(fault.detail, subject, fault.count, evidence)
         case "gpus-absent":
             noun = "GPUs" if requested > 1 else "GPU"
-            summary = f"The VM was given {requested} {noun}, and the guest sees {fault.detail}."
+            summary = f"The {terms.workload} was given {requested} {noun}, and the {terms.guest} sees {fault.detail}."
             return finding("gpu-missing-in-guest", subject, summary, evidence)
         case "driver-failed":
             return finding(
@@ -67,7 +68,7 @@ def _judge(fault: Fault, subject: str, requested: int) -> Finding:
             return finding("combination-unsupported", subject, told.cause, told.seen or [told.cause], told.fix)
         case "setup-failed":
             known = signatures.recognise(signatures.SETUP, evidence) or ("setup-failed", evidence[0])
-            return finding(known[0], subject, f"The guest failed while {fault.detail}: {known[1]}", evidence)
+            return finding(known[0], subject, f"The {terms.guest} failed while {fault.detail}: {known[1]}", evidence)
         case "mismatch":
             return finding("wrong-results", subject, None, evidence)
         case "sample-failed":

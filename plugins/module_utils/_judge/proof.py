@@ -22,7 +22,7 @@ def judge(run: Run, summaries: list[Summary], limits: Thresholds) -> list[Findin
         placed = [(fault, _pod_or_host_fault(run, fault)) for fault in summary.faults]
         findings += filter(None, (item for _, item in placed))
         rest = replace(summary, faults=[fault for fault, item in placed if not item])
-        findings += judge_faults(rest, run.settings["count"], run.settings["allow_unlicensed"])
+        findings += judge_faults(rest, run.settings["count"], run.settings["allow_unlicensed"], run.terms)
         findings += _guest(run, summary, limits)
         for gpu in summary.gpus:
             findings += judge_work(gpu, summary, run.settings["duration"], limits) + judge_health(gpu, limits)

@@ -12,6 +12,7 @@ from typing import Any
 
 from .._common.modes import CONTAINER, HOST, Mode
 from .._common.objects import Object, dig, labels_of, name_of
+from .._common.terms import Terms, terms_of
 from .._findings.finding import Finding, FindingsError, finding
 from .._settings.argspec import DEFINING_SETTINGS, SECRET_SETTINGS
 from .._settings.limits import Thresholds
@@ -76,6 +77,10 @@ class Run:
     def mode(self) -> Mode:
         mode: Mode = self.settings["mode"]
         return mode
+
+    @property
+    def terms(self) -> Terms:
+        return terms_of(self.mode)
 
     @property
     def in_pod(self) -> bool:

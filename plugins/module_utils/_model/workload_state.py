@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .._common.objects import Object, condition, dig, explanation, timestamp
+from .._common.terms import OF_A_POD, OF_A_VM, Terms
 from .._findings.finding import Finding
 from .snapshot import Node
 
@@ -40,6 +41,10 @@ class WorkloadState:
     @property
     def in_pod(self) -> bool:
         return self.pod is not None and self.pod is self.vm
+
+    @property
+    def terms(self) -> Terms:
+        return OF_A_POD if self.in_pod else OF_A_VM
 
     @property
     def phase(self) -> str:

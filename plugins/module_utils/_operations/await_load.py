@@ -6,7 +6,6 @@ import time
 
 from .._common.objects import Object
 from .._findings.finding import Finding, errors, finding
-from .._findings.wording import in_terms_of
 from .._kube.client import Cluster
 from .._model.run import run_of
 from .._report.saving import save_result
@@ -26,7 +25,7 @@ def await_load(cluster: Cluster, vm: Object, settings: Settings, timeout: int) -
         if status.decided or errors(status.findings):
             break
         if time.monotonic() >= deadline:
-            watcher.end(*_timed_out(watcher, status.waiting_for, timeout), removable=False)
+            watcher.end(_timed_out(watcher, status.waiting_for, timeout), removable=False)
             break
         time.sleep(EAGER_POLL)
     document = watcher.conclude()
@@ -34,8 +33,8 @@ def await_load(cluster: Cluster, vm: Object, settings: Settings, timeout: int) -
     return {"run": document["run"], "findings": document["findings"]}
 
 
-def _timed_out(watcher: RunWatcher, waiting_for: str, timeout: int) -> list[Finding]:
-    summary = f"The load has not begun within {timeout} s. The VM goes on starting."
+def _timed_out(watcher: RunWatcher, waiting_for: str, timeout: int) -> Finding:
+    summary = f"The load has not begun within {timeout} s. The {watcher.run.terms.workload} goes on starting."
     evidence = [f"stage: {watcher.status.stage}, waiting for {waiting_for}"]
     fix = "Raise wait_timeout. Importing a disk and installing a driver each take minutes."
-    return in_terms_of(watcher.run.mode, [finding("stage-timeout", watcher.run.subject, summary, evidence, fix)])
+    return finding("stage-timeout", watcher.run.subject, summary, evidence, fix)

@@ -52,7 +52,7 @@ def collect(cluster: Cluster, settings: Settings, say: Say, finish: bool, remove
     outcome = {"was_over": was_over, "removable": removable and not remove}
     if not (removable and remove):
         return document | outcome
-    say(f"Removing the {'pod' if run.in_pod else 'VM'}, now that its evidence is saved")
+    say(f"Removing the {run.terms.workload}, now that its evidence is saved")
     try:
         delete(cluster, vm, run)
         await_removal(cluster, run, settings.timeouts.remove)

@@ -192,7 +192,7 @@ class FleetRunner:
         elif (folder := folder_of(run, settings.results_dir)).path.exists():
             # Starting it again would put a second try in the place of whatever the first had found.
             summaries = Transcript(run.id, folder.console_lines()).summaries()
-            gone = finding("vm-stopped", run.subject, "The VM was deleted before the run was over.")
+            gone = finding("vm-stopped", run.subject, f"The {run.terms.workload} was deleted before the run was over.")
             found = judge(run, summaries, run.thresholds_with(settings.chosen_thresholds))
             self._end(job, _without_evidence(run, [*found, gone]), removable=True)
             return

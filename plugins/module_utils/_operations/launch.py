@@ -219,7 +219,7 @@ def _submit(cluster: Cluster, run: Run, manifest: Object, dry_run: bool = False)
             summary = "An admission webhook, usually KubeVirt's virt-api, does not answer."
             raise FindingsError(finding("kubevirt-unhealthy", subject, summary, [error.message])) from error
         if re.search(r"remove operation does not apply|Unable to access invalid index", error.message):
-            summary = "A mutating webhook answered with a patch that does not fit the VM."
+            summary = f"A mutating webhook answered with a patch that does not fit the {run.terms.workload}."
             raise FindingsError(
                 finding("vm-rejected", subject, summary, [error.message], _host_devices_fix(run))
             ) from error

@@ -229,7 +229,7 @@ class RunWatcher:
         subject = self.run.subject
         patience = max(limits.silence, limits.boot) if now.waiting_for == REBOOTING else limits.silence
         if now.stage in (SETUP, LOAD) and silent > patience:
-            summary = f"The guest has sent nothing for {patience} s, in the stage {now.stage}."
+            summary = f"The {self.run.terms.guest} has sent nothing for {patience} s, in the stage {now.stage}."
             evidence = [*now.missing_proof, *self.evidence.transcript.last_lines]
             self.end(finding("guest-went-silent", subject, summary, evidence), removable=False)
         elif now.stage == assessment.PAUSED:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from .._common.objects import Object, dig
 from .._common.quantities import quantity
+from .._common.terms import Terms
 from .._devices.demand import Demand
 from .._model.snapshot import Snapshot
 from .._settings.schema import Settings
 from . import storage
 
-RUN_POD = "the VM"
 IMPORTER_POD = "CDI's importer"
 
 
@@ -20,20 +20,21 @@ class Footprint:
     pods: dict[str, Object]  # their specs, by what a finding calls them
     claims: list[storage.Claim]  # all that exist at the peak of an import
     pods_overlap: bool  # whether the importer runs while the launcher pod exists
+    terms: Terms
 
     @property
     def main_container(self) -> Object:
-        container: Object = self.pods[RUN_POD]["containers"][0]
+        container: Object = self.pods[f"the {self.terms.workload}"]["containers"][0]
         return container
 
 
 def footprint_of(snapshot: Snapshot, settings: Settings, demand: Demand) -> Footprint:
-    pods = {RUN_POD: demand.pod}
+    pods = {f"the {demand.terms.workload}": demand.pod}
     claims = storage.claims(snapshot, settings)
     if claims and not settings.clones_a_disk:
         pods[IMPORTER_POD] = storage.importer_pod(snapshot)
     admitted = {title: _with_defaults(pod, snapshot.limit_ranges) for title, pod in pods.items()}
-    return Footprint(admitted, claims, storage.fills_beside_the_launcher(snapshot, settings))
+    return Footprint(admitted, claims, storage.fills_beside_the_launcher(snapshot, settings), demand.terms)
 
 
 def containers_of(pod: Object) -> list[Object]:

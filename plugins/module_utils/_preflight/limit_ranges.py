@@ -14,7 +14,6 @@ _HELPER_FIX = (
     "Relax the LimitRange, or use another gpu_namespace. The sizes of KubeVirt's helper containers are set in its "
     "supportContainerResources, and those of CDI's importer in its podResourceRequirements."
 )
-_DEFAULT_FIX = "Raise the LimitRange's default, or set domain.resources.limits of the VM through gpu_vm_patch."
 
 
 def check(limit_range: Object, footprint: Footprint) -> list[Finding]:
@@ -34,22 +33,24 @@ def check(limit_range: Object, footprint: Footprint) -> list[Finding]:
     if not conflicts:
         return []
     first, fix = next(iter(conflicts.items()))
-    summary = f"The LimitRange {name_of(limit_range)} does not admit the VM: {first}."
+    summary = f"The LimitRange {name_of(limit_range)} does not admit the {footprint.terms.workload}: {first}."
     return [finding("limit-range-conflict", f"limitrange/{name_of(limit_range)}", summary, conflicts, fix)]
 
 
 def _of_containers(rule: Object, footprint: Footprint) -> dict[str, str | None]:
+    terms = footprint.terms
+    default_fix = f"Raise the LimitRange's default, or set {terms.limits} through {terms.patch}."
     conflicts: dict[str, str | None] = {}
     for container in (container for pod in footprint.pods.values() for container in containers_of(pod)):
         requests = container["resources"]["requests"]
         limits = container["resources"]["limits"]
         is_main = container is footprint.main_container
-        title = "the VM" if is_main else f"the container {container['name']}"
+        title = f"the {terms.workload}" if is_main else f"the container {container['name']}"
         for conflict in _out_of_bounds(rule, title, requests, limits):
             conflicts[conflict] = None if is_main else _HELPER_FIX
         for name, default in rule.get("default", {}).items():
             if limits[name] == quantity(default) and requests.get(name, 0) > limits[name]:
-                conflicts[f"{_needs(title, name, requests)}, and the default limit is {default}"] = _DEFAULT_FIX
+                conflicts[f"{_needs(title, name, requests)}, and the default limit is {default}"] = default_fix
     return conflicts
 
 

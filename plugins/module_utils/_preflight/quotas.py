@@ -15,9 +15,8 @@ from .footprint import Footprint, containers_of
 
 # Under a quota on one of these, every container must have that request or limit.
 _REQUIRED = ("requests.cpu", "requests.memory", "limits.cpu", "limits.memory")
-_UNSET_FIX = (
-    "Set domain.resources.limits of the VM through gpu_vm_patch. KubeVirt 1.5 and later set limits by themselves, "
-    "and earlier ones do with the feature gate AutoResourceLimitsGate."
+_AUTOMATIC_LIMITS = (
+    "KubeVirt 1.5 and later set limits by themselves, and earlier ones do with the feature gate AutoResourceLimitsGate."
 )
 _OVERLAP_FIX = (
     "A node's runs hold their GPUs until all of them are over, so the quota must admit them together. Raise it, "
@@ -28,20 +27,24 @@ _OVERLAP_FIX = (
 def check(snapshot: Snapshot, settings: Settings, footprint: Footprint, runs: int) -> list[Finding]:
     """`runs` is how many such runs must exist at once."""
     findings = []
+    terms = footprint.terms
     charges = _charges(settings, footprint)
     for quota in _unscoped(snapshot):
         subject = f"resourcequota/{name_of(quota)}"
         if unset := _unset(quota, footprint):
-            summary = f"The quota {name_of(quota)} does not admit the VM: {unset[0]}."
-            findings.append(finding("quota-exceeded", subject, summary, unset, _UNSET_FIX))
+            summary = f"The quota {name_of(quota)} does not admit the {terms.workload}: {unset[0]}."
+            fix = f"Set {terms.limits} through {terms.patch}."
+            if settings.mode != CONTAINER:
+                fix += f" {_AUTOMATIC_LIMITS}"
+            findings.append(finding("quota-exceeded", subject, summary, unset, fix))
             continue
-        too_small, used_up = _shortages(quota, charges, runs)
+        too_small, used_up = _shortages(quota, charges, runs, terms.workload)
         if snapshot.own_run:  # it is part of the use
             used_up = []
         evidence = too_small + used_up
         if not evidence:
             continue
-        summary = f"The quota {name_of(quota)} has no room for the VM: {evidence[0]}."
+        summary = f"The quota {name_of(quota)} has no room for the {terms.workload}: {evidence[0]}."
         if len(footprint.claims) > 1 and any("storage" in line or "claims" in line for line in evidence):
             sizes = ", ".join(f"{claim.purpose} ({amount('storage', claim.size)})" for claim in footprint.claims)
             evidence.append(f"while the disk is filled, CDI holds {len(footprint.claims)} claims: {sizes}")
@@ -77,11 +80,11 @@ def _used(quota: Object, key: str) -> str:
     return str(dig(quota, "status", "used", key, default="0"))
 
 
-def _shortages(quota: Object, charges: Amounts, runs: int) -> tuple[list[str], list[str]]:
+def _shortages(quota: Object, charges: Amounts, runs: int, workload: str) -> tuple[list[str], list[str]]:
     """The keys whose limit is too small, and those that others have used up."""
     too_small = []
     used_up = []
-    who = "the VM needs" if runs == 1 else f"the node's {runs} runs need"
+    who = f"the {workload} needs" if runs == 1 else f"the node's {runs} runs need"
     for key, limit in _limits(quota).items():
         need = charges.get(key, Decimal(0)) * runs
         if need > quantity(limit):

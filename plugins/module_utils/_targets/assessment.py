@@ -64,7 +64,7 @@ def assess(
     if not transcript.up_to_date:
         gaps.append("the newest summary has not arrived whole")
     if seen.phase != "Running":
-        gaps.append(f"the VM's phase is {seen.phase}")
+        gaps.append(f"the {run.terms.workload}'s phase is {seen.phase}")
     judged = run.endless and (not gaps or (bool(errors(findings)) and summary.load_seconds >= observe))
     # A gap that outlasts the slowest batches, such as a licence that cannot be read, is not going to close.
     watched = summary.load_seconds - first_seen.load_seconds if first_seen else 0
@@ -126,11 +126,10 @@ def is_going(seen: WorkloadState) -> bool:
 def interrupted(run: Run, seen: WorkloadState, had_records: bool) -> Finding | None:
     """Whether someone or something else has ended the run."""
     if seen.vm is None or dig(seen.vm, "metadata", "deletionTimestamp"):
-        if run.in_pod and (evicted := disruptions.eviction(seen, run.subject)):
+        if run.in_pod and (evicted := disruptions.eviction(seen, run.subject, run.terms)):
             return evicted
-        return finding(
-            "vm-stopped", run.subject, "The VM was deleted before the run was over.", ["the VM is gone or going"]
-        )
+        summary = f"The {run.terms.workload} was deleted before the run was over."
+        return finding("vm-stopped", run.subject, summary, [f"the {run.terms.workload} is gone or going"])
     if dig(seen.vm, "spec", "runStrategy") == "Halted":
         return finding(
             "vm-stopped", run.subject, "The VM was stopped before the run was over.", ["runStrategy: Halted"]

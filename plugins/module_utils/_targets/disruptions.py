@@ -6,6 +6,7 @@ None of that says anything about the GPU, so each is inconclusive.
 from __future__ import annotations
 
 from .._common.objects import condition, dig, explanation, timestamp
+from .._common.terms import Terms
 from .._evidence.transcript import Transcript
 from .._findings.finding import Finding, finding, softened
 from .._model.workload_state import WorkloadState
@@ -18,7 +19,7 @@ _DRAIN = (
 )
 _PREEMPTION = (
     "was preempted by a pod of higher priority",
-    "Run again when the node is free, or give the run a priorityClassName through gpu_vm_patch.",
+    "Run again when the node is free, or give the run a priorityClassName through {patch}.",
 )
 _TAINT = (
     "was evicted by a NoExecute taint of its node",
@@ -48,7 +49,8 @@ def ended_by_the_node(seen: WorkloadState, subject: str) -> Finding | None:
     if seen.ended and status.get("reason", "").startswith(_KUBELET_REASONS):
         line = explanation(status)
         advice = "Remove the cause that the kubelet gives, and run again."
-        return finding("vm-stopped", seen.place(subject), f"The node ended the VM: {line}", [line], advice)
+        summary = f"The node ended the {seen.terms.workload}: {line}"
+        return finding("vm-stopped", seen.place(subject), summary, [line], advice)
     if dig(seen.vmi, "status", "reason") == "NodeUnresponsive":
         summary = "KubeVirt gave the VM up, because virt-handler on its node stopped answering."
         advice = "Check that the node is up and that virt-handler runs on it. If it rebooted, read its last kernel log."
@@ -56,7 +58,7 @@ def ended_by_the_node(seen: WorkloadState, subject: str) -> Finding | None:
     return None
 
 
-def eviction(seen: WorkloadState, subject: str) -> Finding | None:
+def eviction(seen: WorkloadState, subject: str, terms: Terms) -> Finding | None:
     """Why the pod is going or gone, if Kubernetes says."""
     causes = list(seen.eviction_events)
     pod = seen.pod or seen.provisioning_pod
@@ -65,7 +67,10 @@ def eviction(seen: WorkloadState, subject: str) -> Finding | None:
     for cause in reversed(causes):
         if cause.get("reason") in EVICTIONS:
             what, fix = EVICTIONS[cause["reason"]]
-            return finding("vm-evicted", seen.place(subject), f"The launcher pod {what}.", [explanation(cause)], fix)
+            summary = f"The {terms.pod} {what}."
+            return finding(
+                "vm-evicted", seen.place(subject), summary, [explanation(cause)], fix.format(patch=terms.patch)
+            )
     return None
 
 
@@ -75,15 +80,15 @@ def launcher_lost(seen: WorkloadState, subject: str) -> Finding | None:
         return None
     if _failed_first(seen):
         return None
-    if evicted := eviction(seen, subject):
+    if evicted := eviction(seen, subject, seen.terms):
         return evicted
     evidence = ["the launcher pod is being deleted" if seen.pod else "the launcher pod is gone", *seen.events()]
     if not seen.pod and seen.events("Stopped"):
         evidence.append("KubeVirt says that of a guest that is killed with its pod, but the VM may have crashed first")
     if seen.cordon is not None:
-        summary = "The launcher pod was removed from a node that is cordoned, as in a node drain."
+        summary = f"The {seen.terms.pod} was removed from a node that is cordoned, as in a node drain."
         return finding("vm-evicted", seen.place(subject), summary, evidence, _DRAIN[1])
-    summary = "The launcher pod was deleted or evicted before the run was over."
+    summary = f"The {seen.terms.pod} was deleted or evicted before the run was over."
     fix = "Find out from the cluster's audit log who removed the pod, and run again."
     return finding("vm-stopped", seen.place(subject), summary, evidence, fix)
 

@@ -70,7 +70,7 @@ def _by_the_nodes(seen: WorkloadState, nodes: list[Node], pod: Object, message: 
         evidence = [message, *(f"{node.name}: {obstacle.reason}" for node, found in lasting for obstacle in found)]
         return Diagnosis(SCHEDULE, cause=finding("vm-unschedulable", subject, None, evidence), fatal=True)
     well = any(not placement.obstacles(node, demand) for node in offering)
-    busy = finding("gpus-busy", subject, "No node had room for the VM in time.", [message])
+    busy = finding("gpus-busy", subject, f"No node had room for the {seen.terms.workload} in time.", [message])
     return Diagnosis(SCHEDULE, f"a node: {message}", busy if well and "Insufficient" in message else None)
 
 

@@ -168,7 +168,7 @@ def _creation(seen: WorkloadState, subject: str) -> Diagnosis | None:
 
 def _pod_start(seen: WorkloadState, subject: str) -> Diagnosis | None:
     if seen.missing_secrets:
-        summary = f"The Secret {seen.missing_secrets[0]} that the VM mounts does not exist."
+        summary = f"The Secret {seen.missing_secrets[0]} that the {seen.terms.workload} mounts does not exist."
         fix = "Run the same command again, which creates the run's own Secret. Create any other yourself."
         return Diagnosis(
             START, cause=finding("secret-missing", subject, summary, seen.events("FailedMount"), fix), fatal=True

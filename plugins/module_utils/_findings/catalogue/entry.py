@@ -22,3 +22,8 @@ class Entry(NamedTuple):
     points_at: str
     meaning: str
     fix: str
+
+    @property
+    def summary(self) -> str:
+        """The first sentence of the meaning. The others are for the manual."""
+        return self.meaning.split(". ")[0].rstrip(".") + "."
