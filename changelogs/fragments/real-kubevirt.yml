@@ -12,6 +12,7 @@ bugfixes:
   - Preflight names missing image volumes, and counts quotas and LimitRanges as KubeVirt and CDI use them.
   - A disk that cannot boot by EFI is named at once.
   - "``gpu_setup.yml`` no longer stops on a log line that healthy passthrough nodes print."
+  - Preflight and the set-up no longer fail on a pod of the GPU Operator that has no container status yet.
   - A namespace, run or owner called ``guest`` keeps its name in the findings of a pod or a host.
 security_fixes:
   - Refusals and unexpected errors no longer quote values, and modules no longer return or log their options, because

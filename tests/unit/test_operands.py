@@ -158,3 +158,21 @@ def test_dra_hides_no_fault_of_a_device_plugin():
         ("operand-unhealthy", "error"),
         ("dra-unsupported", "warning"),
     ]
+
+
+@pytest.mark.parametrize(
+    "status",
+    [
+        {"phase": "Pending"},  # it started between the list of pods and the request for its log
+        {"phase": "Failed", "reason": "Evicted"},
+        {"phase": "Running", "containerStatuses": [container_status("main", {"terminated": {"exitCode": 0}})]},
+    ],
+)
+def test_an_operand_with_a_log_and_no_container_to_name(status):
+    snapshot = cluster("passthrough", {"vfio-manager": "starting"})
+    snapshot.nodes[0].operands["vfio-manager"]["status"] = status
+
+    (cause,) = gpu_operator.check(snapshot, "passthrough", snapshot.nodes, set())
+
+    assert cause["id"] == "operand-unhealthy"
+    assert cause["fix"].endswith("kubectl logs vfio-manager -n gpu-operator --all-containers")

@@ -181,7 +181,9 @@ def _unhealthy(snapshot: Snapshot, node: Node, operand: str, pod: Object) -> Fin
     lines = operands.telling_lines(_log(snapshot, pod))
     where = [name_of(pod), "-n", pod["metadata"]["namespace"]]
     if lines:
-        command = patches.kubectl("logs", *where, "-c", operands.telling_container(pod)["name"])
+        container = operands.telling_container(pod).get("name")
+        which = ["-c", container] if container else ["--all-containers"]
+        command = patches.kubectl("logs", *where, *which)
     else:
         command = patches.kubectl("describe", "pod", *where)
     whose = "The GPU Operator's" if snapshot.policy else "NVIDIA's"
