@@ -22,24 +22,16 @@ def keeps_image_volumes(cluster: Cluster, namespace: str, image: str) -> bool | 
         "volumes": [{"name": "disk", "image": {"reference": image}}],
         "securityContext": {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}},
     }
-    metadata = {"generateName": "gpuproof-probe-", "namespace": namespace}
-    try:
-        pod = cluster.create(kinds.POD, {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}, True)
-    except ApiError as error:
-        if error.status in (0, 401):
-            raise
-        return False if "unknown field" in error.message else None  # before Kubernetes 1.31 there is no such field
-    return any("image" in volume for volume in dig(pod, "spec", "volumes", default=[]))
+    answer = _admit(cluster, namespace, spec)
+    if isinstance(answer, ApiError):
+        return False if "unknown field" in answer.message else None  # before Kubernetes 1.31 there is no such field
+    return any("image" in volume for volume in dig(answer, "volumes", default=[]))
 
 
 def assigns_a_user(cluster: Cluster, pod: Object) -> bool | None:
     """Send a pod that names no user as a dry run, and see whether admission names one. None if it is refused."""
-    metadata = {"generateName": "gpuproof-probe-", "namespace": pod["metadata"]["namespace"]}
-    try:
-        spec = cluster.create(kinds.POD, {**pod, "metadata": metadata}, dry_run=True)["spec"]
-    except ApiError as error:
-        if error.status in (0, 401):
-            raise
+    spec = _admit(cluster, pod["metadata"]["namespace"], pod["spec"])
+    if isinstance(spec, ApiError):
         return None
     return any(dig(holder, "securityContext", "runAsUser") is not None for holder in (spec, spec["containers"][0]))
 
@@ -59,3 +51,15 @@ def may_clone(cluster: Cluster, namespace: str, origin: str) -> bool:
         if dig(cluster.create(kinds.OTHERS_ACCESS_REVIEW, review), "status", "allowed"):
             return True
     return False
+
+
+def _admit(cluster: Cluster, namespace: str, spec: Object) -> Object | ApiError:
+    """Send a pod as a dry run, and return its spec as admitted or the refusal. A failed connection or login raises."""
+    metadata = {"generateName": "gpuproof-probe-", "namespace": namespace}
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
+    try:
+        return dict(cluster.create(kinds.POD, pod, dry_run=True)["spec"])
+    except ApiError as error:
+        if error.status in (0, 401):
+            raise
+        return error

@@ -180,7 +180,7 @@ class RunWatcher:
         elif self.status.stage != self._stage:
             self._stage = self.status.stage
             self._stage_began = now
-        elif self._waiting_for() in _CAPACITY and self._seconds_queued < self._settings.capacity_timeout:
+        elif self._timeout_cause() in _CAPACITY and self._seconds_queued < self._settings.capacity_timeout:
             self._seconds_queued += passed
             self._stage_began += passed
 
@@ -192,14 +192,14 @@ class RunWatcher:
 
     def _retry_after_a_quota(self) -> None:
         refused = self.seen.vmi or self.seen.vm
-        if self._may_write and refused and self.status.stage == CREATE and self._waiting_for() == "quota-in-use":
+        if self._may_write and refused and self.status.stage == CREATE and self._timeout_cause() == "quota-in-use":
             self._retried = time.monotonic()
             with contextlib.suppress(ApiError):  # then KubeVirt tries in its own time
                 self._cluster.annotate(
                     kinds.VMI if self.seen.vmi else kinds.VM, refused, {RETRY: iso_time(time.time())}
                 )
 
-    def _waiting_for(self) -> str | None:
+    def _timeout_cause(self) -> str | None:
         """The id of the finding that the stage would end with."""
         return self.status.on_timeout["id"] if self.status.on_timeout else None
 
