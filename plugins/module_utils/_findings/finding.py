@@ -19,6 +19,7 @@ ERROR = "error"
 PASS: Final = "pass"
 SKIPPED = "skipped"  # only of a fleet's node, which then does not count
 EVIDENCE_LINES = 20
+EVIDENCE_WIDTH = 700
 
 _POSITION = {finding_id: position for position, finding_id in enumerate(CATALOGUE)}
 
@@ -79,9 +80,10 @@ class Finding:
 
     @property
     def fix(self) -> Fix:
-        if text := FIXES.get(self.terms, {}).get(self.id):
-            return Fix(text)
-        return self.own_fix or Fix(self.terms.fill(CATALOGUE[self.id].fix))
+        outside_a_vm = FIXES.get(self.terms, {}).get(self.id)
+        if self.own_fix and not (outside_a_vm and self.own_fix.is_for_a_guest):
+            return self.own_fix
+        return Fix(outside_a_vm or self.terms.fill(CATALOGUE[self.id].fix))
 
     def with_evidence(self, *lines: str) -> Finding:
         return replace(self, evidence=_evidence([*self.evidence, *lines]))
@@ -129,7 +131,7 @@ def finding(
 
 
 def _evidence(given: Iterable[str]) -> list[str]:
-    lines = [line for line in dict.fromkeys(plain(line, 700) for line in given) if line]
+    lines = [line for line in dict.fromkeys(plain(line, EVIDENCE_WIDTH) for line in given) if line]
     if len(lines) > EVIDENCE_LINES:
         lines[EVIDENCE_LINES:] = [f"and {len(lines) - EVIDENCE_LINES} more"]
     return lines

@@ -19,6 +19,7 @@ class Fix:
     text: str
     commands: Sequence[str] = ()  # or other lines to copy, such as the rules of a Role
     suggests: str = ""  # the setting for which it proposes a value that the cluster can serve
+    is_for_a_guest: bool = False  # it names settings of a guest's driver, which mean nothing for a pod or a host
 
     @classmethod
     def of(cls, fix: Fix | str) -> Fix:

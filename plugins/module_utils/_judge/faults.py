@@ -87,7 +87,7 @@ def _judge(fault: Fault, subject: Subject, requested: int, terms: Terms) -> Find
         case "driver-failed":
             return finding("driver-not-working", subject, None, evidence)
         case "tool-crashed" | "tool-hung" if known := signatures.recognise(signatures.TOOL, evidence):
-            return finding(known.finding_id, subject, known.pattern.summary, evidence, known.pattern.fix)
+            return finding(known.finding_id, subject, known.pattern.summary, evidence, known.pattern.own_fix)
         case "tool-crashed":
             return finding("tool-crashed", subject, f"The load tool crashed{times}: {evidence[0]}.", evidence)
         case "tool-hung":
@@ -106,7 +106,7 @@ def _judge(fault: Fault, subject: Subject, requested: int, terms: Terms) -> Find
         case "setup-failed":
             failed = f"The {terms.guest} failed while {fault.detail}"
             if known := signatures.recognise(signatures.SETUP, evidence):
-                return finding(known.finding_id, subject, f"{failed}: {known.line}", evidence, known.pattern.fix)
+                return finding(known.finding_id, subject, f"{failed}: {known.line}", evidence, known.pattern.own_fix)
             return finding("setup-failed", subject, f"{failed}: {evidence[0]}", evidence)
         case "script-failed":
             words = f"The {terms.guest} failed while {fault.detail}: {evidence[0]}"

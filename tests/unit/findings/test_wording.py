@@ -12,7 +12,10 @@ from ansible_collections.gpuproof.core.plugins.module_utils._findings.finding im
     printed,
 )
 from ansible_collections.gpuproof.core.plugins.module_utils._findings.fix import Fix
+from ansible_collections.gpuproof.core.plugins.module_utils._findings.log_patterns.any_log import EVERYTHING
 from ansible_collections.gpuproof.core.plugins.module_utils._findings.log_patterns.layers import driver_pod
+from ansible_collections.gpuproof.core.plugins.module_utils._findings.log_patterns.matching import Match
+from ansible_collections.gpuproof.core.plugins.module_utils._findings.log_patterns.signatures import finding_of
 from ansible_collections.gpuproof.core.plugins.module_utils._findings.subject import CLUSTER, GUEST, Subject
 from ansible_collections.gpuproof.core.plugins.module_utils._judge.proof import missing_proof
 from ansible_collections.gpuproof.core.plugins.module_utils._judge.subjects import about_gpu
@@ -64,7 +67,14 @@ def test_what_an_agent_finds_outside_a_vm_names_no_guest(mode):
 @pytest.mark.parametrize(("finding_id", "fix"), driver_pod.DRIVER_POD_FIXES.items())
 def test_the_fix_for_a_pod_keeps_the_settings_of_the_operators_driver(finding_id, fix):
     (item,) = printed([finding(finding_id, CLUSTER, fix=fix)], "container")
-    assert [name for name in re.findall(r"driver\.\w+", fix) if name not in item["fix"]] == []
+    assert item["fix"] == fix
+
+
+@pytest.mark.parametrize("mode", ["passthrough", "container", "host"])
+def test_the_fix_for_a_message_is_kept_wherever_the_run_is_unless_it_is_for_a_guest(mode):
+    for pattern in (pattern for pattern in EVERYTHING.patterns if pattern.fix):
+        (item,) = printed([finding_of(Match(pattern.finding_id, "the line", pattern), GUEST)], mode)
+        assert (item["fix"] == pattern.fix) == (mode == "passthrough" or not pattern.fix_is_for_a_guest), pattern.fix
 
 
 @pytest.mark.parametrize("mode", ["passthrough", "container", "host"])

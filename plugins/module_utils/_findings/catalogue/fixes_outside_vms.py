@@ -1,4 +1,4 @@
-"""The fixes that are different for a pod or a host, by finding."""
+"""The fixes that are different for a pod or a host, by finding. A finding's own fix comes before them."""
 
 from __future__ import annotations
 

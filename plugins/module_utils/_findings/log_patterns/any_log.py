@@ -94,7 +94,7 @@ class Log:
 
     def _finding(self, matches: list[Match], subject: Subject) -> Finding:
         item = finding_of(matches[0], subject, [match.line for match in matches[:QUOTED_LINES]])
-        is_generic_fix = not item.own_fix or matches[0].pattern.fix_is_for_a_guest
+        is_generic_fix = not item.own_fix or item.own_fix.is_for_a_guest
         if self._speaker is operands.LAYER and is_generic_fix and item.id in driver_pod.DRIVER_POD_FIXES:
             return replace(item, own_fix=Fix(driver_pod.DRIVER_POD_FIXES[item.id]))
         return item

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, NamedTuple
 
+from ..fix import Fix
+
 # In place of a finding's id, for lines that read like faults and that healthy machines print too.
 HARMLESS: Final = ""
 
@@ -27,14 +29,17 @@ class Pattern(NamedTuple):
     fix: str | None = None  # in place of the finding's own
     summary: str | None = None  # likewise
     warning: bool = False
-    # The fix names settings of a guest's driver, which mean nothing for the GPU Operator's driver pod.
-    fix_is_for_a_guest: bool = False
+    fix_is_for_a_guest: bool = False  # see Fix
     # Anything may print it. In a saved log, it counts only where it is about a GPU or a VM.
     generic: bool = False
     device: str = ANY_DEVICE
     unless: tuple[str, ...] = ()  # words that make the line mean something else
     until: str = ""  # messages that, later in a saved log, show that the trouble passed
     explained_by: str = ""  # messages that, anywhere in a saved log, show that this one is no fault of its own
+
+    @property
+    def own_fix(self) -> Fix | None:
+        return Fix(self.fix, is_for_a_guest=self.fix_is_for_a_guest) if self.fix else None
 
 
 class Layer(NamedTuple):

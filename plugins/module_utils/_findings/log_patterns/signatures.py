@@ -131,7 +131,8 @@ def identify(table: PatternTable, lines: Iterable[str], otherwise: str) -> str:
 def finding_of(match: Match, subject: Subject, evidence: Iterable[str] = ()) -> Finding:
     """Make the finding that a match shows, with the line that matched as its first evidence."""
     pattern = match.pattern
-    return finding(match.finding_id, subject, pattern.summary, [match.line, *evidence], pattern.fix, pattern.warning)
+    lines = [match.line, *evidence]
+    return finding(match.finding_id, subject, pattern.summary, lines, pattern.own_fix, pattern.warning)
 
 
 def without_harmless(log: Iterable[str]) -> list[str]:

@@ -95,7 +95,8 @@ PATTERNS = [
         NVMLError_DriverNotLoaded
         """,
         "Run modprobe nvidia, and read its answer and dmesg. The usual causes are a module that was not built for the "
-        "running kernel (dkms status), Secure Boot (mokutil --sb-state), and nouveau or vfio-pci on the card."),
+        "running kernel (dkms status), Secure Boot (mokutil --sb-state), and nouveau or vfio-pci on the card. For a "
+        "pod, do so on its node, and restart the device plugin if nvidia-smi works there."),
 ]  # fmt: skip
 
 # These answer someone's own command. CUDA's layer lists them, with the other errors that are one program's affair.
