@@ -33,10 +33,11 @@ _METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 
 
 class ApiError(Exception):
-    def __init__(self, request: str, status: int, message: str) -> None:
+    def __init__(self, request: str, status: int, message: str, resource: str = "") -> None:
         super().__init__(f"{request}: {message}")
         self.status = status  # 0 when there was no answer
         self.message = message
+        self.resource = resource  # what the server says that the error is about, such as "namespaces"
 
     @property
     def transient(self) -> bool:
@@ -45,7 +46,7 @@ class ApiError(Exception):
     @property
     def is_namespace_missing(self) -> bool:
         """Whether a create was refused for its namespace. Any other 404 of a create means that the kind is unknown."""
-        return self.status == 404 and "namespaces" in self.message
+        return self.status == 404 and self.resource == "namespaces"
 
     def finding(self) -> Finding:
         if self.status == 401:
@@ -274,6 +275,6 @@ class Cluster:
             message = connection.server_message(error, [*self._secrets, *secret_values(body)])
             if error.status == 401 and self._login_failure:
                 message += f". Logging in again failed: {self._login_failure}"
-            raise ApiError(request, error.status, message) from None
+            raise ApiError(request, error.status, message, connection.refused_resource(error)) from None
         except (HTTPError, OSError) as error:
             raise ApiError(request, 0, without_secrets(network_reason(error), self._secrets)) from None

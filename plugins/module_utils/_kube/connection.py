@@ -91,6 +91,14 @@ def server_message(error: Any, secrets: list[str]) -> str:
         return f"HTTP {error.status} {responses.get(error.status, '')}".strip()
 
 
+def refused_resource(error: Any) -> str:
+    """Return the resource that an answer of the API server is about. A proxy's answer names none."""
+    try:
+        return str(json.loads(error.body)["details"]["kind"])
+    except (AttributeError, TypeError, ValueError, KeyError):
+        return ""
+
+
 def _with_environment(auth: Mapping[str, Any]) -> Object:
     """Fill the options that were not given from the K8S_AUTH_* variables, as kubernetes.core would."""
     aliases = {name: alias for alias, name in AUTH_ARG_MAP.items()}
