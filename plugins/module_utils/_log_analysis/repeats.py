@@ -6,8 +6,9 @@ from collections import defaultdict
 from dataclasses import replace
 
 from .._findings.catalogue.entry import HARDWARE
-from .._findings.finding import Finding, errors
+from .._findings.finding import EVIDENCE_WIDTH, Finding, errors
 from .._findings.log_patterns.root_causes import SYMPTOMS, WRAPPERS, root_causes
+from .._protocol.sanitize import plain
 from .machines import Machines
 from .reading import LogEvidence, Readings, Source
 
@@ -52,14 +53,17 @@ def _between_files(readings: Readings) -> None:
     if len(by_name) < 2:
         return
     distinct: dict[object, Finding] = {}
+    # A line names its file only where it ends up as the evidence of another file's finding.
+    unlabelled: dict[tuple[str, str], str] = {}
     for name, reading in by_name.items():
         for item in reading.findings:
-            named = replace(item, subject=replace(item.subject, file=name))
-            named = replace(named, evidence=[f"{name}: {line}" for line in item.evidence])
+            labelled = {plain(f"{name}: {line}", EVIDENCE_WIDTH): line for line in item.evidence}
+            unlabelled |= {(name, quoted): line for quoted, line in labelled.items()}
+            named = replace(item, subject=replace(item.subject, file=name), evidence=list(labelled))
             key = (item.id, item.severity, item.summary, item.subject, name if item.points_at == HARDWARE else "")
             distinct[key] = distinct[key].with_evidence(*named.evidence) if key in distinct else named
         reading.findings = []
     for item in root_causes(distinct.values(), (*SYMPTOMS, *WRAPPERS)):
         name = item.subject.file
-        evidence = [line.removeprefix(f"{name}: ") for line in item.evidence]
+        evidence = [unlabelled.get((name, line), line) for line in item.evidence]
         by_name[name].findings.append(replace(item, evidence=evidence))
