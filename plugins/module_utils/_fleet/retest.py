@@ -13,7 +13,7 @@ from .._findings.finding import PASS, SKIPPED, Finding, effect_of, finding, find
 from .._findings.subject import Subject
 from .._judge.baseline import FIGURES, speed_settings
 from .._model import result
-from .._model.result_types import GpuResult, NodeResult, Result
+from .._model.result_types import GpuResult, NodeResult, Result, RetestResult
 from .._settings.schema import Settings
 from .plan import NodePlan
 
@@ -72,7 +72,7 @@ def from_result(document: Result, settings: Settings, has_baseline: bool) -> Ret
     compared = [name for name in speed_settings(run["tool"]) if name != "load_shape"]  # a retest is always flat
     unlike = [f"gpu_{name}={run.get(name)}" for name in compared if run.get(name) != asked[name]]
     was_shaped = bool(run["load_shape"])
-    handed_on = document["retest"] or {"earlier_nodes": {}, "peers": []}
+    handed_on = handed_on_by(document)
     had_cards_together = handed_on.get("settings", {}).get("fleet_per") != "gpu"
     earlier_nodes = _earlier_nodes(document, handed_on["earlier_nodes"])
     for node in nodes:
@@ -104,6 +104,11 @@ def _lacking(fault: str, asked: Object, unlike: list[str], had_cards_together: b
     if fault in SEEN_BETWEEN_CARDS and asked["fleet_per"] != "node" and had_cards_together:
         return "gpu_fleet_per=node"
     return unlike[0] if unlike and fault in (*SEEN_BESIDE_OTHERS, *SEEN_IN_COPIES) else ""
+
+
+def handed_on_by(document: Result) -> RetestResult:
+    """Return what a fleet's result has kept for a retest. One of the first release has kept nothing."""
+    return document["retest"] or {"earlier_nodes": {}, "peers": []}
 
 
 def _earlier_nodes(document: Result, handed_on: dict[str, Object]) -> dict[str, Object]:

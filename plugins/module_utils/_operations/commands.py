@@ -93,7 +93,7 @@ def _retest(document: Result, checked: Object, playbook_folder: str | None) -> s
         changes |= {"load_shape": None, "tool": run["tool"]}
     if checked["entry_point"] != "collect":
         return _again("fleet", checked, changes, playbook_folder)
-    stored = document["retest"] or {"earlier_nodes": {}, "peers": []}
+    stored = retest.handed_on_by(document)
     # A fleet of the first release has kept no more than its result's `run` shows.
     of_the_launch = stored.get("settings", {name: run[name] for name in _OF_THE_LOAD})
     launched = {name: value for name, value in of_the_launch.items() if name in _OF_A_LAUNCH}
