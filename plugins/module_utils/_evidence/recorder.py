@@ -66,7 +66,7 @@ class EvidenceRecorder:
         if run.load_name:
             findings.append(finding("load-only", run.subject))
         elif now.missing_proof and not errors(findings):
-            doing = now.waiting_for if now.stage == SETUP else f"waiting for {now.waiting_for}"
+            doing = now.waiting_for if now.stage == SETUP else f"waiting for {now.awaited}"
             waiting = [f"stage: {now.stage}, {doing}"] if now.state == result.STARTING else []
             finding_id = "evidence-incomplete" if now.decided and not now.restart_due else "run-in-progress"
             is_accepted = finding_id == "run-in-progress" and self._accepts_unfinished and not now.restart_due

@@ -28,6 +28,12 @@ class RunStatus:
     removable: bool = False  # the VM has nothing more to give
     on_timeout: Finding | None = None  # the cause to report if the stage runs out of time
     restart_due: bool = False
+    percent_done: str = ""  # apart from waiting_for, because a new figure is no new situation
+
+    @property
+    def awaited(self) -> str:
+        """What the run is waiting for, and how far that has come."""
+        return f"{self.waiting_for} {self.percent_done}" if self.percent_done else self.waiting_for
 
     @property
     def timeout_cause(self) -> str | None:

@@ -153,3 +153,4 @@ class Diagnosis(NamedTuple):
     # With `fatal`, why the VM will never start. Otherwise, what to report if the stage runs out of time.
     cause: Finding | None = None
     fatal: bool = False
+    percent_done: str = ""  # of a disk's import or clone, as CDI gives it

@@ -28,14 +28,14 @@ def await_load(cluster: Cluster, vm: Object, settings: Settings, timeout: int) -
         if has_begun():
             return {"run": {"node": watcher.target.present_boot().node, "state": status.state}, "findings": []}
         if not status.decided:
-            watcher.end(_timed_out(watcher, status.waiting_for, timeout), removable=False)
+            watcher.end(_timed_out(watcher, timeout), removable=False)
     document = watcher.conclude()
     save_result(watcher.evidence.folder.path, document)
     return {"run": document["run"], "findings": document["findings"]}
 
 
-def _timed_out(watcher: ClusterWatcher, waiting_for: str, timeout: int) -> Finding:
+def _timed_out(watcher: ClusterWatcher, timeout: int) -> Finding:
     summary = f"The load has not begun within {timeout} s. The {watcher.run.terms.workload} goes on starting."
-    evidence = [f"stage: {watcher.status.stage}, waiting for {waiting_for}"]
+    evidence = [f"stage: {watcher.status.stage}, waiting for {watcher.status.awaited}"]
     fix = "Raise wait_timeout. Importing a disk and installing a driver each take minutes."
     return finding("stage-timeout", watcher.run.subject, summary, evidence, fix)

@@ -112,7 +112,7 @@ def _row(watcher: Watcher, document: Result) -> LoadVm:
         "state": state,
         "node": watcher.target.seen.node,
         "stage": watcher.status.stage,
-        "waiting_for": plain(watcher.status.waiting_for) if state in ("queued", "starting") else "",
+        "waiting_for": plain(watcher.status.awaited) if state in ("queued", "starting") else "",
         "load_seconds": (document["run"]["load_seconds"] or 0) if state == "loading" else 0,
         "interrupted": watcher.target.was_interrupted,
         "folder": str(watcher.evidence.folder.path),

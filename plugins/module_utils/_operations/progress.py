@@ -47,7 +47,7 @@ class Progress:
         loading = summary is not None and status.stage == LOAD
         measured = summary is not None and any("memory" in gpu.gauges for gpu in summary.gpus)
         is_old = silence > self._longest_silence
-        situation = (status.stage, status.waiting_for.rstrip("0123456789.% "), measured, is_old)
+        situation = (status.stage, status.waiting_for, measured, is_old)
         if (loading or not status.decided) and (situation != self._situation or now >= self._due):
             self._situation = situation
             self._due = now + (10 if now - self._began < 600 else 60)
@@ -66,7 +66,7 @@ class Progress:
         if summary and status.stage == LOAD:
             so_far = f"{summary.activity}, {summary.load_seconds:.0f} s of {self._goal}"
             return so_far if summary.final else f"{so_far}: {_figures(summary, self._sample_interval)}"
-        return status.waiting_for if status.stage == SETUP else f"waiting for {status.waiting_for}"
+        return status.waiting_for if status.stage == SETUP else f"waiting for {status.awaited}"
 
 
 def _figures(summary: Summary, sample_interval: float) -> str:

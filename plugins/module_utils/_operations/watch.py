@@ -135,7 +135,7 @@ class RunWatcher(Generic[T]):
         waited = time.time() - timestamp(self.target.run_fields()["started"])
         if waited > allowed:
             summary = f"The load has not begun after {waited:.0f} s."
-            late = finding("stage-timeout", self.run.subject, summary, [f"waiting for {self.status.waiting_for}"])
+            late = finding("stage-timeout", self.run.subject, summary, [f"waiting for {self.status.awaited}"])
             self.end(*filter(None, [self.status.on_timeout, late]), removable=False)
 
     def _advance_stage_clock(self, now: float, passed: float) -> None:
@@ -178,7 +178,7 @@ class RunWatcher(Generic[T]):
             if now.timeout_cause != "stage-timeout":
                 summary = f"The stage {now.stage} ran out of time after {limit} s."
                 fix = f"Read events.json in the run's folder. If it is only slow, raise gpu_timeouts.{now.stage}."
-                causes.append(finding("stage-timeout", subject, summary, [f"waiting for {now.waiting_for}"], fix))
+                causes.append(finding("stage-timeout", subject, summary, [f"waiting for {now.awaited}"], fix))
             self.status = now.aborted(*causes, removable=True)
 
 

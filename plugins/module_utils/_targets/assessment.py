@@ -61,7 +61,9 @@ def assess(
             cause = finding(
                 "guest-never-reported", run.subject, None, list(transcript.last_lines) or ["the console is empty"]
             )
-        return RunStatus(STARTING, diagnosis.stage, diagnosis.waiting_for, on_timeout=cause)
+        return RunStatus(
+            STARTING, diagnosis.stage, diagnosis.waiting_for, on_timeout=cause, percent_done=diagnosis.percent_done
+        )
 
     if not transcript.up_to_date:
         gaps.append("the newest summary has not arrived whole")

@@ -35,12 +35,9 @@ def diagnose(seen: WorkloadState, subject: Subject) -> Diagnosis | None:
             return diagnosis
     if status.get("phase") in _WAITING_FOR_A_NODE and not seen.storage_node:
         return None
-    state = [
-        status.get("phase"),
-        status.get("progress", "").replace("N/A", ""),
-        *seen.events("ErrClaimNotValid", "ProvisioningFailed")[-1:],
-    ]
-    return Diagnosis(DISK, " ".join(["the disk:", *filter(None, state)]))
+    state = [status.get("phase"), *seen.events("ErrClaimNotValid", "ProvisioningFailed")[-1:]]
+    percent_done = status.get("progress", "").replace("N/A", "")
+    return Diagnosis(DISK, " ".join(["the disk:", *filter(None, state)]), percent_done=percent_done)
 
 
 def _by_the_vm_alone(seen: WorkloadState, subject: Subject) -> Diagnosis | None:

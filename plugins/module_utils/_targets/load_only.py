@@ -76,7 +76,8 @@ class LoadOnlyTarget(VmTarget):
             findings = [*disruptions.explained_by_a_pause(findings), softened(paused)]
             return RunStatus(STARTING, PAUSED, "the paused VM to resume", findings, on_timeout=paused)
         if present is None:
-            return RunStatus(STARTING, diagnosis.stage, diagnosis.waiting_for, findings, on_timeout=cause)
+            waiting = RunStatus(STARTING, diagnosis.stage, diagnosis.waiting_for, findings, on_timeout=cause)
+            return replace(waiting, percent_done=diagnosis.percent_done)
         if present.final:
             return RunStatus(ABORTED, LOAD, present.activity, findings, decided=True)
         if present.stage == SETUP:

@@ -6,10 +6,12 @@ import pytest
 from ansible_collections.gpuproof.core.plugins.module_utils._findings.finding import finding
 from ansible_collections.gpuproof.core.plugins.module_utils._findings.subject import CLUSTER, GUEST
 from ansible_collections.gpuproof.core.plugins.module_utils._model import result
+from ansible_collections.gpuproof.core.plugins.module_utils._model.run import Run
 from ansible_collections.gpuproof.core.plugins.module_utils._model.status import RunStatus
 from ansible_collections.gpuproof.core.plugins.module_utils._operations.progress import Progress
 from ansible_collections.gpuproof.core.plugins.module_utils._report.console import summary_lines
 from ansible_collections.gpuproof.core.plugins.module_utils._report.saving import save_result
+from ansible_collections.gpuproof.core.plugins.module_utils._settings.validation import parse
 
 from tests.fleet_run import FleetRun
 from tests.lab.gpu.faults import Fault
@@ -37,6 +39,15 @@ def test_an_old_reading_is_not_shown_as_live(fault, silence, shown, hidden):
     Progress(run.run, 120, said.append, print).update(RunStatus("running", "load"), run.summary, silence)
     assert shown in said[0]
     assert hidden not in said[0]
+
+
+def test_a_new_figure_waits_its_turn_and_a_new_situation_does_not():
+    said = []
+    progress = Progress(Run.new(parse({}), "lab", "tester"), 120, said.append, print)
+    for waiting_for, percent_done in (("the disk", "5%"), ("the disk", "9%"), ("node gpu-1", ""), ("node gpu-2", "")):
+        progress.update(RunStatus("starting", "disk", waiting_for, percent_done=percent_done), None)
+
+    assert [line.partition("waiting for ")[2] for line in said] == ["the disk 5%", "node gpu-1", "node gpu-2"]
 
 
 @pytest.mark.parametrize(
