@@ -108,8 +108,7 @@ def _missing_time(run: Run, summary: Summary, observe: int) -> list[str]:
         gaps.append(f"the {run.terms.guest}'s last word is: {summary.activity}")
     # gpu-burn counts in whole seconds, so a cycle can be up to one short.
     if summary.load_seconds < (observe if run.endless else (duration - 1) * cycles):
-        wanted = observe if run.endless else duration * cycles
-        gaps.append(f"{summary.load_seconds:.0f} s of {wanted} s of load are done")
+        gaps.append(f"{summary.load_seconds:.0f} s of {run.load_goal(observe)} s of load are done")
     return gaps
 
 

@@ -108,6 +108,10 @@ class Run:
     def endless(self) -> bool:
         return not (self.settings["duration"] and self.settings["cycles"])
 
+    def load_goal(self, observe: int) -> int:
+        """Return the seconds of load after which the run can be judged. For an endless run, that is `observe`."""
+        return observe if self.endless else self.settings["duration"] * self.settings["cycles"]
+
     @property
     def is_preparation(self) -> bool:
         """Whether the VM prepares a golden image. No other run is without a GPU."""

@@ -32,9 +32,7 @@ class Progress:
         self._guest = run.terms.guest
         self._sample_interval = run.settings["sample_interval"]
         self._longest_silence = 2 * max(self._sample_interval, RELAXED_INTERVAL)
-        self._goal = (
-            f"{observe} s to observe" if run.endless else f"{run.settings['duration'] * run.settings['cycles']} s"
-        )
+        self._goal = f"{run.load_goal(observe)} s{' to observe' if run.endless else ''}"
         self._began = time.monotonic()
         self._due = self._began
         self._situation: object = None

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import ClassVar, cast
 
 from .._common.objects import Object
-from .._common.pauses import LONGEST_PAUSE, pause_after
+from .._common.pauses import LONGEST_PAUSE, pause_after, pause_under_load
 from .._common.scrubbing import scrubbed
 from .._evidence.files import write_json
 from .._evidence.recorder import EvidenceRecorder
@@ -23,7 +23,7 @@ from .._model.run import Run
 from .._model.status import RunStatus
 from .._model.workload_state import Diagnosis, WorkloadState
 from .._protocol import records
-from .._protocol.summary import Summary
+from .._protocol.summary import LOAD, Summary
 from .._settings.schema import Settings
 from . import assessment, incidents, observation, surroundings
 from .base import Target
@@ -103,8 +103,13 @@ class ClusterTarget(Target):
         return status.ended(error.finding(), removable=False)
 
     def poll_interval(self, watched: float) -> float:
-        # A look that lists the nodes is expensive.
-        return LONGEST_PAUSE if self.seen.nodes else pause_after(watched, shortest=0.15)
+        if self.seen.nodes:  # a look that lists the nodes is expensive
+            return LONGEST_PAUSE
+        pause = pause_after(watched, shortest=0.15)
+        summary = self.evidence.summary
+        if summary and summary.stage == LOAD:
+            return max(pause, pause_under_load(self.run.load_goal(self._settings.observe) - summary.load_seconds))
+        return pause
 
     def present_boot(self) -> boots.Boot:
         evidence = self.evidence
