@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -140,7 +141,7 @@ READINGS = [
     ({"clocks_throttle_reasons.active": "0x000000000000008C"}, "power-brake", "power brake"),
     ({"clocks_throttle_reasons.active": "0x0000000000000024"}, "thermal-slowdown", "heat"),  # beside the power cap
     ({"temperature.gpu": 93}, "too-hot", "93 C"),
-    ({"utilization.gpu": 9}, "low-utilization", "under 80 % busy"),  # an idle last sample can lower the mean
+    ({"utilization.gpu": 9}, "low-utilization", "under 80 % busy"),
     ({"ecc.errors.uncorrected.volatile.total": 1}, "ecc-errors", "1 uncorrected"),
     ({"remapped_rows.failure": "Yes"}, "memory-repair", "could not remap"),
 ]
@@ -156,6 +157,8 @@ def test_each_bad_reading_fails_its_own_gpu_and_no_other(tmp_path):
         item = found(result, expected)
         assert (item["subject"], verdict([Finding.from_dict(item)], proven=True)) == (f"gpu/{gpu}", "fail")
         assert quoted in told(item)
+    # A last sample that falls just after the load lowers the mean.
+    assert re.search(r"mean utilisation: [6-9] %", told(found(result, "low-utilization")))
 
 
 def test_an_xid_reaches_the_verdict_and_with_the_tools_output_the_guests_own_journal(tmp_path):

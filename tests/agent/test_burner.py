@@ -222,11 +222,13 @@ def test_every_mig_instance_is_loaded_and_their_speeds_add_up(burn):
     assert [gpu.gauges["throughput"].last for gpu in run.gpus] == [0.2, 0.2]
 
 
-def test_a_hang_is_seen_from_outside_and_laid_at_its_gpu(burn):
-    run = burn({"hangs": {"gpu": 1, "after": 3}}, profile="compute", count=2, seconds=1)
-    assert (run.completed, run.errors) == (False, ["load-stalled"])
-    assert found(run.result, "load-stalled")["subject"] == "gpu/1"
-    eventually(lambda: not any(map(is_alive, workers_of(run.root))), 10, "the workers' end")
+def test_a_hang_is_seen_from_outside_and_laid_at_its_gpu(tmp_path):
+    device = {"hangs": {"gpu": 1, "after": 3}}
+    agent = AgentRun(tmp_path, {"cuda": device}, tool="builtin", profile="compute", count=2, duration=1)
+    result = agent.start().finish().judged()
+    assert (result["verdict"], ids(result)) == ("fail", ["load-stalled"])
+    assert found(result, "load-stalled")["subject"] == "gpu/1"
+    assert not any(map(is_alive, workers_of(tmp_path)))
 
 
 def workers_of(root):

@@ -99,3 +99,6 @@ def test_kind_is_set_up_for_containers_with_the_login_of_an_awx_job(admin):
     done = admin.play(environment=environment, namespace=admin.user.namespace, **settings)
     assert (done.status, done.result["verdict"]) == (0, "pass")
     assert admin.release()["values"] == {"driver": {"enabled": False}}
+
+    refused = admin.play(setup_timeout="soon", **settings)
+    assert (refused.status, refused.result["verdict"], ids(refused.result)) == (2, "inconclusive", ["setting-invalid"])
