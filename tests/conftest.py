@@ -48,8 +48,10 @@ def _tuned_runtimes(pytestconfig, tmp_path_factory):
     own = tmp_path_factory.getbasetemp()
     cache = (own.parent if hasattr(pytestconfig, "workerinput") else own) / "tuning"  # the workers share it
     cache.mkdir(exist_ok=True)
+    # Dozens of processes share the cores. Under this policy, which they inherit, one that wakes interrupts no other.
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", str(TUNING), prepend=os.pathsep)
+        patch.setenv("PYTHONPATH", str(TUNING))
         patch.setenv("TUNING_CACHE", str(cache))
         patch.setenv("ANSIBLE_CONFIG", str(TUNING / "ansible.cfg"))
         patch.setenv("GOGC", "300")

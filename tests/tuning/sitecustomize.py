@@ -78,7 +78,17 @@ def _tune_the_module_packer(module):
     module._compile_module_ast = parse_imports
 
 
+def _tune_dataclasses(module):
+    """It writes each method as text and compiles that, for some 150 classes of a playbook."""
+
+    def run_once_compiled(source, *scopes):
+        exec(_once("code", source, lambda: compile(source, "<string>", "exec")), *scopes)
+
+    module.exec = run_once_compiled
+
+
 _TUNINGS = {
+    "dataclasses": _tune_dataclasses,
     "ansible.utils.collection_loader._collection_finder": _tune_the_collection_loader,
     "ansible.utils.collection_loader._collection_meta": _tune_the_metadata_reader,
     "ansible.executor.module_common": _tune_the_module_packer,
