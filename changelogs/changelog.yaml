@@ -38,6 +38,10 @@ releases:
           too hot, stalls often or is far too slow, or if the log of any one machine
           shows a crash or wrong results.
       bugfixes:
+        - Ctrl-C at the moment of a progress line no longer leaves ``ansible-playbook``
+          hanging.
+        - A pod or a host gets the fix that belongs to the message that was logged,
+          in place of a general one.
         - A VM loads ``nvidia-uvm`` without HMM, with which CUDA does not start on
           some kernels.
         - A card that is a little behind its siblings or its fleet, because of a lower

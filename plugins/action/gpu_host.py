@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from ansible.errors import AnsibleError
@@ -19,6 +15,7 @@ from ..module_utils._report.console_tables import ConsoleLine
 from ..module_utils._settings.argspec import argument_spec
 from ..module_utils._settings.validation import parse_options
 from ..plugin_utils._action import ControllerAction
+from ..plugin_utils._signals import unwinding_on_signals
 
 
 class ActionModule(ControllerAction):
@@ -44,28 +41,5 @@ class ActionModule(ControllerAction):
             settings = parse_options("gpu_host", args)
             return load_host(remote, host, settings, say, check_only, self.play.update_placeholder)
 
-        with _unwinding_on_signals():
+        with unwinding_on_signals():
             return task_result(step, HOST)
-
-
-@contextmanager
-def _unwinding_on_signals() -> Iterator[None]:
-    """Ansible's worker would die at once. This way it first stops the load, which the lease does only later."""
-    numbers = (signal.SIGINT, signal.SIGTERM)
-    handlers = {number: signal.getsignal(number) for number in numbers}
-    received: list[int] = []
-
-    def interrupt(number: int, _frame: object) -> None:
-        if not received:
-            received.append(number)
-            raise KeyboardInterrupt
-
-    try:
-        for number in numbers:
-            signal.signal(number, interrupt)
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, handlers[number])
-        if received:
-            os.kill(os.getpid(), received[0])

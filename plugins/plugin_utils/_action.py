@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import signal
-import threading
-import time
 from typing import Any
 
 from ansible import constants
@@ -19,6 +15,7 @@ from ..module_utils._operations.errors import completed
 from ..module_utils._report.console_tables import ConsoleLine
 from ..module_utils._settings.options import refusals
 from ._play import Play
+from ._signals import deferring_ctrl_c, end_with_the_playbook
 
 _COLOURS = {
     "error": "COLOR_ERROR",
@@ -34,7 +31,7 @@ class ControllerAction(ActionBase):
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> Object:
         super().run(tmp, task_vars)
-        threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+        end_with_the_playbook()
         self.play = Play(self._task, self._templar, task_vars or {})
         try:
             return self.act(task_vars or {}) | self.play.stamp
@@ -62,11 +59,5 @@ class ControllerAction(ActionBase):
     def show(self, *lines: ConsoleLine) -> None:
         """Print at once, where a module's output would wait for the end of its task."""
         for line in lines:
-            Display().display(line.text, color=getattr(constants, _COLOURS.get(line.tone, ""), None))
-
-
-def _end_with(playbook: int) -> None:
-    """A task's process has its own session, and would go on after its playbook was killed or its terminal closed."""
-    while os.getppid() == playbook:
-        time.sleep(0.5)
-    os.kill(os.getpid(), signal.SIGTERM)
+            with deferring_ctrl_c():
+                Display().display(line.text, color=getattr(constants, _COLOURS.get(line.tone, ""), None))

@@ -86,6 +86,35 @@ def test_a_run_that_nobody_collects_powers_off_and_keeps_its_log_and_its_thresho
     assert user.collect(finish=False, thresholds={"max_temperature": 80})["verdict"] == "pass"
 
 
+# As on a busy machine, a task's process is held up between writing a line to Ansible's queue and unlocking that.
+SLOW_TO_UNLOCK = """
+import time
+from multiprocessing.connection import Connection
+
+def send_slowly(connection, data, send=Connection.send_bytes):
+    send(connection, data)
+    if b"waiting for" in bytes(data):
+        time.sleep(1)
+
+Connection.send_bytes = send_slowly
+"""
+
+
+def test_ctrl_c_during_a_progress_line_ends_the_playbook(lab, user):
+    lab.hold_pods()
+    (user.folder / "sitecustomize.py").write_text(SLOW_TO_UNLOCK)
+    environment = {**lab.environment(user.kubeconfig), "PYTHONPATH": str(user.folder)}
+    output = user.folder / "output"
+    playbook = processes.start(
+        shlex.split(user.command("gpu_stress", **QUICK)), output, cwd=user.folder, env=environment
+    )
+    eventually(lambda: "waiting for" in output.read_text(), 90)
+
+    playbook.send_signal(signal.SIGINT)
+
+    assert playbook.wait(20) != 0
+
+
 def test_a_killed_playbook_leaves_no_pass_and_loses_nothing_to_a_rotated_log(lab, user):
     user.results.mkdir()
     (user.results / "result.json").write_text('{"verdict": "pass"}')
