@@ -12,6 +12,8 @@ from tests.user import User
 pytest_plugins = ["tests.guards", "tests.download_site"]
 
 TUNING = ROOT / "tests/tuning"
+# These two serve a cluster with many clients, and only cost time here. Every other user of the lab keeps them on.
+FOR_FEW_CLIENTS = ("--watch-cache=false", "--enable-priority-and-fairness=false")
 gc.set_threshold(200_000)  # as in the programs that the tests start
 
 settings.register_profile(
@@ -61,7 +63,8 @@ def _tuned_runtimes(pytestconfig, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared_lab(pytestconfig):
-    with Lab(kubevirt_programs=pytestconfig.getoption("--kubevirt-bin")) as lab:
+    real_kubevirt = pytestconfig.getoption("--kubevirt-bin")
+    with Lab(kubevirt_programs=real_kubevirt, server_flags=() if real_kubevirt else FOR_FEW_CLIENTS) as lab:
         yield lab
 
 

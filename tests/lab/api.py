@@ -1,9 +1,9 @@
 """The lab's own small client, so that the product's is never used to check itself."""
 
 import contextlib
-import threading
+from urllib.parse import urlencode
 
-import requests
+import urllib3
 
 _GROUPS = {
     "v1": "Namespace Node Pod Secret ConfigMap Service Event ResourceQuota LimitRange PersistentVolume "
@@ -25,12 +25,13 @@ _GROUPS = {
 }
 # As upstream, these have no status subresource.
 INLINE_STATUS = ("VirtualMachineInstance", "DataSource")
+Unreachable = urllib3.exceptions.HTTPError
 
 
 class Refused(Exception):
-    def __init__(self, response):
-        self.status = response.status_code
-        super().__init__(response.json()["message"] if response.text.startswith("{") else response.text)
+    def __init__(self, status, answer):
+        self.status = status
+        super().__init__(answer["message"] if isinstance(answer, dict) else answer)
 
 
 @contextlib.contextmanager
@@ -57,19 +58,16 @@ class Api:
     def __init__(self, url, token, certificate):
         self.versions = {kind: version for version, kinds in _GROUPS.items() for kind in kinds.split()}
         self._url, self._token, self._certificate = url, token, str(certificate)
-        self._local = threading.local()
+        self._connections = urllib3.PoolManager(ca_certs=self._certificate, maxsize=8, retries=False)
 
     def request(self, method, path, body=None, content_type="application/json", **query):
-        if not hasattr(self._local, "session"):
-            self._local.session = requests.Session()
-            self._local.session.trust_env = False
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": content_type}
-        response = self._local.session.request(
-            method, self._url + path, json=body, params=query, headers=headers, verify=self._certificate, timeout=60
-        )
-        if not response.ok:
-            raise Refused(response)
-        return response.json() if response.text.startswith("{") else response.text
+        url = f"{self._url}{path}?{urlencode(query)}"
+        response = self._connections.request(method, url, json=body, headers=headers, timeout=60)
+        answer = response.json() if response.data.startswith(b"{") else response.data.decode()
+        if response.status >= 400:
+            raise Refused(response.status, answer)
+        return answer
 
     def path(self, kind, namespace=None, name=None):
         version = self.versions[kind]

@@ -7,13 +7,12 @@ import json
 import os
 import secrets
 
-import requests
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from . import binaries, processes
-from .api import Api, Refused
+from .api import Api, Refused, Unreachable
 
 USERS = {"admin": "system:masters", "colleague": "system:masters", "editor": "editors"}
 # By the name of each token: its user and group.
@@ -28,8 +27,9 @@ _GO_RUNTIME = ("GOGC", "GOMAXPROCS")
 
 
 class ControlPlane:
-    def __init__(self, folder):
+    def __init__(self, folder, server_flags=()):
         self.folder = folder
+        self._server_flags = server_flags
         self.bin = binaries.bin_folder(*binaries.CONTROL_PLANE)
         self.certificate, self.key = _make_certificate(folder)
         self.tokens = {name: secrets.token_hex(16) for name in _ACCOUNTS}
@@ -48,7 +48,9 @@ class ControlPlane:
             f"--listen-peer-urls={peer}",
             f"--initial-advertise-peer-urls={peer}",
             f"--initial-cluster=default={peer}",
+            # The data is thrown away, so the disk need not be up to date.
             "--unsafe-no-fsync",
+            "--backend-batch-interval=2s",
         )
         self.start_api_server()
 
@@ -85,6 +87,7 @@ class ControlPlane:
             "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",  # as on OpenShift
             # No controller here makes service accounts, lifts a new node's not-ready taint or releases volumes.
             "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection",
+            *self._server_flags,
         )
         processes.eventually(self._is_ready, 120, "a ready API server")
 
@@ -144,7 +147,7 @@ class ControlPlane:
         self.check_alive()
         try:
             return self.api.request("GET", "/readyz") == "ok"
-        except (Refused, requests.ConnectionError):
+        except (Refused, Unreachable):
             return False
 
 

@@ -10,12 +10,11 @@ import time
 import traceback
 from pathlib import Path
 
-import requests
 import yaml
 
 from . import crds, processes
 from . import scenario as scenarios
-from .api import despite_races
+from .api import Unreachable, despite_races
 from .cdi import Importer
 from .control_plane import ControlPlane
 from .endpoint import Endpoint
@@ -34,10 +33,13 @@ OTHER_CLUSTERS = ("K8S_AUTH_", "KUBERNETES_", "KUBECONFIG")
 
 
 class Lab:
-    def __init__(self, make_guest=ProcessGuest, kubevirt_programs=None):
-        """With `kubevirt_programs`, the real virt-api and virt-controller in that folder replace their stand-ins."""
+    def __init__(self, make_guest=ProcessGuest, kubevirt_programs=None, server_flags=()):
+        """With `kubevirt_programs`, the real virt-api and virt-controller in that folder replace their stand-ins.
+
+        `server_flags` are further flags for kube-apiserver.
+        """
         self.folder = Path(tempfile.mkdtemp(prefix="gpuproof-lab-"))
-        self.plane = ControlPlane(self.folder)
+        self.plane = ControlPlane(self.folder, server_flags)
         self.api = self.plane.api
         # The stand-ins use this one. It has the account that may write an instance's status.
         self.system_api = WatchingApi(self.plane.url, self.plane.tokens["stand-ins"], self.plane.certificate)
@@ -185,7 +187,7 @@ class Lab:
             try:
                 with despite_races():
                     self._look()
-            except requests.RequestException:
+            except Unreachable:
                 pass  # a test has stopped the API server
             except Exception as error:
                 self._record_crash(error)
