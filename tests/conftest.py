@@ -26,6 +26,11 @@ def pytest_addoption(parser):
     parser.addoption("--kubevirt-bin", help="run the lab with the real virt-api and virt-controller of this folder")
 
 
+def pytest_collection_modifyitems(items):
+    """Mix the folders. The agent's tests mostly wait, and the cores would be idle while every worker ran those."""
+    items.sort(key=lambda item: (item.path.name, item.path))
+
+
 def pytest_runtest_setup(item):
     real = item.config.getoption("--kubevirt-bin")
     if real and (mark := item.get_closest_marker("stand_in_only")):
