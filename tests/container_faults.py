@@ -5,6 +5,9 @@ from tests.changes import both, crashing, on, operand
 GPU = "nvidia.com/gpu"
 NO_HANDLER = 'Failed to create pod sandbox: failed to get sandbox runtime: no runtime for "nvidia" is configured'
 NO_CDI_DEVICE = "failed to inject CDI devices: unresolvable CDI devices management.nvidia.com/gpu=0"
+OTHER_FABRIC_MANAGER = (
+    "fabric manager NVIDIA GPU driver interface version 570.86.15 don't match with driver version 580.95.05."
+)
 KIND = on("gpu-1", provider="kind://docker/kind/kind-worker")
 
 
@@ -22,6 +25,11 @@ PREFLIGHT = {
         ),
         {},
         ("runtime-handler-missing", 'no runtime for "nvidia"', "toolkit enabled"),
+    ),
+    "a driver pod whose Fabric Manager is of another version": (
+        crashing("gpu-1", "driver", OTHER_FABRIC_MANAGER),
+        {},
+        ("fabric-not-ready", "570.86.15", "deleting the pod restarts it. Install Fabric Manager at exactly"),
     ),
     "kind with the Operator's own driver": (
         both(KIND, crashing("gpu-1", "driver", "Could not resolve Linux kernel version")),

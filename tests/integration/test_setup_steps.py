@@ -10,7 +10,7 @@ from ansible_collections.gpuproof.core.plugins.module_utils._operator_setup.chan
 from ansible_collections.gpuproof.core.plugins.module_utils._operator_setup.wait import wait_until_ready
 from ansible_collections.gpuproof.core.plugins.module_utils._settings.validation import parse
 
-from tests.changes import WORKLOAD
+from tests.changes import WORKLOAD, crashing
 from tests.helpers import A10, A10_12Q, IMAGE, found, ids, told
 from tests.integration.admin import SANDBOX
 from tests.lab import scenario
@@ -384,6 +384,14 @@ def test_a_missing_runtime_is_waited_for_only_while_the_toolkit_may_bring_it(adm
     spec = {"sandboxWorkloads": {"enabled": False}, "toolkit": {"enabled": toolkit}}
     admin.user.lab.play("operator", operator={"spec": spec}, nodes={"gpu-1": {"operands": operands}})
     assert ids(admin.set_up(mode="container", nodes=["gpu-1"], setup_timeout=2 if toolkit else 120)) == expected
+
+
+def test_a_set_up_for_containers_gives_a_pods_fix_and_not_a_vms(admin):
+    spec = {"sandboxWorkloads": {"enabled": False}}
+    trouble = crashing("gpu-1", "operator-validator", "error: system not yet initialized")
+    admin.user.lab.play("operator", operator={"spec": spec}, **trouble)
+    outcome = admin.set_up(mode="container", nodes=["gpu-1"], setup_timeout=1)
+    assert "driver pod" in found(outcome, "fabric-not-ready")["fix"]
 
 
 def test_an_operator_of_olm_needs_no_helm_and_hyperconverged_gets_the_device(admin):

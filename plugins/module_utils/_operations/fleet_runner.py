@@ -255,4 +255,5 @@ def _on_its_node(run: Run, findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _without_evidence(run: Run, findings: list[Finding]) -> RunOutcome:
-    return outcome.of_result(result.document("stress", findings, run={"id": run.id, "name": run.name}))
+    known = {"id": run.id, "name": run.name, "mode": run.mode}
+    return outcome.of_result(result.document("stress", findings, run=known))

@@ -41,4 +41,5 @@ def set_up(
     findings = [*installation.findings, *more]
     only_planned = changes.check_mode and bool(changes.diffs)
     ready = not errors(findings) and not only_planned
-    return {"findings": printed(findings), "ready": ready, "device_name": device_name, "board_gpus": board_gpus}
+    shown = printed(findings, settings.mode)
+    return {"findings": shown, "ready": ready, "device_name": device_name, "board_gpus": board_gpus}

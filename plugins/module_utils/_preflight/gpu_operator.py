@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from .._common.modes import CONTAINER, PASSTHROUGH, VGPU, traits_of
 from .._common.objects import Object, condition, dig, explanation, name_of
@@ -13,12 +14,17 @@ from .._findings.fix import Fix, kubectl
 from .._findings.log_patterns import signatures
 from .._findings.log_patterns.layers.driver_pod import DRIVER_POD_FIXES
 from .._findings.log_patterns.layers.driver_pod import PATTERNS as DRIVER_POD
+from .._findings.log_patterns.layers.nvlink_fabric import SERVICES as FABRIC_SERVICES
 from .._findings.subject import Subject
 from .._model.snapshot import Node, Snapshot
 from . import dra, operands
 
 _NODES_REPORTED = 5
 _HOST_DRIVER = re.compile(r"driver is (?:already )?pre-installed on")
+_FABRIC_MANAGER_IN_A_POD = (
+    "The GPU Operator runs Fabric Manager in the node's driver pod. Its programs come with the image that the "
+    "ClusterPolicy's driver names, its files are in that pod, and deleting the pod restarts it."
+)
 _SIGNATURES = {
     CONTAINER: signatures.ON_CONTAINER_NODES,
     PASSTHROUGH: signatures.ON_PASSTHROUGH_NODES,
@@ -173,6 +179,9 @@ def _known_cause(snapshot: Snapshot, mode: str, node: Node, pods: list[Object], 
     if known and known.finding_id in DRIVER_POD_FIXES and known.pattern not in DRIVER_POD:
         summary = f"The GPU Operator cannot install its driver on {node.name}: {known.line}"
         return finding(known.finding_id, node.subject, summary, evidence, DRIVER_POD_FIXES[known.finding_id])
+    if known and known.pattern in FABRIC_SERVICES and known.pattern.fix:
+        fix = Fix(f"{_FABRIC_MANAGER_IN_A_POD} {known.pattern.fix}")
+        return replace(signatures.finding_of(known, node.subject), own_fix=fix)
     return signatures.finding_of(known, node.subject) if known else None
 
 

@@ -12,7 +12,7 @@ from .._common.pauses import LONGEST_PAUSE, pause_after, pause_under_load
 from .._common.scrubbing import scrubbed
 from .._evidence.files import write_json
 from .._evidence.recorder import EvidenceRecorder
-from .._findings.finding import Finding, errors
+from .._findings.finding import Finding, errors, in_terms_of
 from .._findings.subject import Subject
 from .._judge import boots, place
 from .._kube.client import ApiError, Cluster
@@ -182,6 +182,6 @@ class ClusterTarget(Target):
 
     def _with_incidents(self, findings: list[Finding]) -> list[Finding]:
         if new := incidents.unsaved(findings, self._incidents):
-            self._incidents += new
+            self._incidents += in_terms_of(self.run.mode, new)
             self.evidence.folder.save_incidents(self.evidence.boot, self._incidents)
         return incidents.recalled(findings, self._incidents)

@@ -21,6 +21,7 @@ from ansible_collections.gpuproof.core.plugins.module_utils._judge.proof import 
 from ansible_collections.gpuproof.core.plugins.module_utils._judge.subjects import about_gpu
 from ansible_collections.gpuproof.core.plugins.module_utils._model.run import Run
 from ansible_collections.gpuproof.core.plugins.module_utils._model.snapshot import Snapshot
+from ansible_collections.gpuproof.core.plugins.module_utils._operations import fleet_runner
 from ansible_collections.gpuproof.core.plugins.module_utils._operations.errors import task_result
 from ansible_collections.gpuproof.core.plugins.module_utils._preflight.checks import check
 from ansible_collections.gpuproof.core.plugins.module_utils._protocol.summary import Gpu, Summary
@@ -75,6 +76,12 @@ def test_the_fix_for_a_message_is_kept_wherever_the_run_is_unless_it_is_for_a_gu
     for pattern in (pattern for pattern in EVERYTHING.patterns if pattern.fix):
         (item,) = printed([finding_of(Match(pattern.finding_id, "the line", pattern), GUEST)], mode)
         assert (item["fix"] == pattern.fix) == (mode == "passthrough" or not pattern.fix_is_for_a_guest), pattern.fix
+
+
+def test_a_fleets_pod_that_left_no_evidence_gets_a_pods_fix():
+    run = Run.new(parse({"mode": "container"}), "team", "admin")
+    (item,) = fleet_runner._without_evidence(run, [finding("log-unread", GUEST)])["findings"]
+    assert item["fix"].startswith("A pod may not read the kernel log")
 
 
 @pytest.mark.parametrize("mode", ["passthrough", "container", "host"])

@@ -96,7 +96,7 @@ LICENCE = [
     Pattern("vgpu-unlicensed", "nvidia-gridd, as captured", """
         {Failed to acquire license from api.cls.licensing.nvidia.com (Error: }Clock windback has been detected
         """,
-        "Set the guest's clock right, and the licence server's, and restart nvidia-gridd.",
+        "Set this machine's clock right, and the licence server's, and restart nvidia-gridd.",
         "The licence server refuses the vGPU, because their clocks disagree.", until=_LICENSED),
     Pattern("vgpu-unlicensed", "nvidia-gridd, as captured", """
         Failed to acquire license {from api.cls.licensing.nvidia.com (Error: feature limits} exhausted
@@ -108,7 +108,7 @@ LICENCE = [
         Failed to decode signature from token received
         """,
         "Put a new client token from the licence server in /etc/nvidia/ClientConfigToken, readable by root, and "
-        "restart nvidia-gridd. In a run, it comes from the Secret that gpu_license_secret names.",
+        "restart nvidia-gridd. In gpuproof's VM, it comes from the Secret that gpu_license_secret names.",
         "The vGPU has no licence, because its client token is missing or not valid.", until=_LICENSED,
         generic=True, unless=("success",)),
     Pattern("vgpu-unlicensed", "nvidia-gridd, as captured", """
