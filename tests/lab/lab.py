@@ -25,7 +25,9 @@ from .operators import Operators
 from .virt_handler import VirtHandler
 from .watching import WatchingApi
 
-TICK = 0.1
+# Like real controllers, the stand-ins act as soon as an object changes. Guests and stopwatches send no such news.
+SHORTEST_TICK = 0.02
+LONGEST_TICK = 0.1
 _WATCHED = ("VirtualMachine", "VirtualMachineInstance", "DataVolume", "PersistentVolumeClaim", "Pod", "DataSource")
 _REUSED = ("Node", "KubeVirt", "ClusterPolicy", "CDI", "StorageClass")
 # Anything through which a client could find another cluster.
@@ -183,7 +185,9 @@ class Lab:
         return not items
 
     def _keep_reconciling(self):
-        while not self._closing.wait(TICK):
+        while not self._closing.wait(SHORTEST_TICK):
+            self.system_api.has_news.wait(LONGEST_TICK - SHORTEST_TICK)
+            self.system_api.has_news.clear()
             try:
                 with despite_races():
                     self._look()

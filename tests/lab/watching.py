@@ -1,4 +1,4 @@
-"""The stand-ins look ten times a second. Listing as often would cost more CPU than all the rest of a test."""
+"""The stand-ins look ten times a second or more. Listing as often would cost more CPU than all the rest of a test."""
 
 import contextlib
 import threading
@@ -20,6 +20,7 @@ class WatchingApi(Api):
     def __init__(self, url, token, certificate):
         super().__init__(url, token, certificate)
         self._lists, self._fresh, self._watching = {}, set(), set()
+        self.has_news = threading.Event()  # set when a watch shows a change
 
     def watch_until(self, closing):
         for kind in WATCHED:
@@ -58,5 +59,6 @@ class WatchingApi(Api):
                     self._watching.add(kind)
                     for _ in events.iter_content(None):
                         self._fresh.discard(kind)
+                        self.has_news.set()
             self._watching.discard(kind)
             time.sleep(0.5)
