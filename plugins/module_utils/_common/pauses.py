@@ -13,9 +13,10 @@ def pause_after(waited: float, shortest: float) -> float:
     return min(max(waited * _SHARE_OF_THE_WAIT, shortest), LONGEST_PAUSE)
 
 
-def pause_under_load(seconds_left: float) -> float:
-    """Return the shortest pause that is worthwhile during a load.
+def pause_under_load(goal: float, done: float, summary_age: float) -> float:
+    """Return the shortest pause that is worthwhile during a load, of whose `goal` so many seconds were `done`.
 
     A second is soon enough to see a fault. The pauses shrink towards the load's end, so that it is seen at once.
     """
+    seconds_left = max(goal - done - summary_age, 0)
     return min(seconds_left / 2, _PAUSE_UNDER_LOAD)

@@ -87,7 +87,7 @@ def _wait(watchers: list[Watcher], say: Callable[[str], None]) -> None:
         watchers = [watcher for watcher in watchers if _state(watcher) == "starting" and not _has_stalled(watcher)]
         if not watchers or time.monotonic() > deadline:
             return
-        pause = watchers[0].target.poll_interval(time.monotonic() - began)
+        pause = watchers[0].target.poll_interval(time.monotonic() - began, summary_age=0)
         time.sleep(min(len(watchers) * pause, LONGEST_PAUSE))  # a round makes requests for each VM
 
 

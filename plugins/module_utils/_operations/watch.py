@@ -104,7 +104,8 @@ class RunWatcher(Generic[T]):
                 listener(shown, self.evidence.summary, self._silence())
             if shown.decided or until():
                 return
-            time.sleep(LONGEST_PAUSE if shown.stage == OUTAGE else self.target.poll_interval(time.monotonic() - began))
+            pause = self.target.poll_interval(time.monotonic() - began, self._silence())
+            time.sleep(LONGEST_PAUSE if shown.stage == OUTAGE else pause)
 
     def conclude(self) -> Result:
         """Save the evidence, and return the result."""

@@ -32,8 +32,11 @@ class Target(ABC):
         """Return the run's last status if the outage ends the wait, and None if it may still pass."""
 
     @abstractmethod
-    def poll_interval(self, watched: float) -> float:
-        """Return the seconds to wait before the next look, after `watched` seconds of looking."""
+    def poll_interval(self, watched: float, summary_age: float) -> float:
+        """Return the seconds to wait before the next look, after `watched` seconds of looking.
+
+        `summary_age` is the number of seconds since the newest summary arrived.
+        """
 
     @abstractmethod
     def present_boot(self) -> Boot:

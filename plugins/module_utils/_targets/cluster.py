@@ -102,13 +102,14 @@ class ClusterTarget(Target):
         # Trouble on the controller's side never makes the workload removable.
         return status.ended(error.finding(), removable=False)
 
-    def poll_interval(self, watched: float) -> float:
+    def poll_interval(self, watched: float, summary_age: float) -> float:
         if self.seen.nodes:  # a look that lists the nodes is expensive
             return LONGEST_PAUSE
         pause = pause_after(watched, shortest=0.15)
         summary = self.evidence.summary
         if summary and summary.stage == LOAD:
-            return max(pause, pause_under_load(self.run.load_goal(self._settings.observe) - summary.load_seconds))
+            goal = self.run.load_goal(self._settings.observe)
+            return max(pause, pause_under_load(goal, summary.load_seconds, summary_age))
         return pause
 
     def present_boot(self) -> boots.Boot:

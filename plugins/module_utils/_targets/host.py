@@ -73,7 +73,7 @@ class HostTarget(Target):
         # Once the lease has run out, the load is over whether or not the host comes back.
         return self._lost(self._assess(), cause) if lasted > self._lease else None
 
-    def poll_interval(self, watched: float) -> float:
+    def poll_interval(self, watched: float, summary_age: float) -> float:
         return 0  # each read waits on the host
 
     def present_boot(self) -> Boot:

@@ -8,6 +8,7 @@ import re
 import time
 
 from .._common.objects import Object, dig, is_owned_by, iso_time, timestamp
+from .._common.pauses import pause_after
 from .._findings.finding import Finding, finding
 from .._findings.log_patterns import signatures
 from .._findings.subject import CLUSTER, Subject
@@ -152,13 +153,13 @@ class VmTarget(ClusterTarget):
 def note_first_instance(cluster: Cluster, vm: Object) -> Object:
     """Annotate the VM with its instance's uid. A container disk forgets all, so only this shows a replacement."""
     metadata = vm["metadata"]
-    deadline = time.monotonic() + INSTANCE_SECONDS
+    began = time.monotonic()
     with contextlib.suppress(ApiError):  # then a collection goes by the instance's age
-        while time.monotonic() < deadline:
+        while (waited := time.monotonic() - began) < INSTANCE_SECONDS:
             vmi = cluster.get(kinds.VMI, metadata["namespace"], metadata["name"])
             if vmi and is_owned_by(vmi, metadata["uid"]):
                 return cluster.annotate(kinds.VM, vm, {FIRST_VMI: vmi["metadata"]["uid"]})
-            time.sleep(0.1)
+            time.sleep(pause_after(waited, shortest=0.03))
     return vm
 
 
