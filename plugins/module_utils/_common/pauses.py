@@ -14,9 +14,10 @@ def pause_after(waited: float, shortest: float) -> float:
 
 
 def pause_under_load(goal: float, done: float, summary_age: float) -> float:
-    """Return the shortest pause that is worthwhile during a load, of whose `goal` so many seconds were `done`.
+    """Return the shortest pause that is worthwhile during a load.
 
     A second is soon enough to see a fault. The pauses shrink towards the load's end, so that it is seen at once.
+    `done` of its `goal` seconds were over when the newest summary was sent.
     """
     seconds_left = max(goal - done - summary_age, 0)
     return min(seconds_left / 2, _PAUSE_UNDER_LOAD)
