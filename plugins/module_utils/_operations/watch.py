@@ -100,11 +100,12 @@ class RunWatcher(Generic[T]):
         began = time.monotonic()
         while True:
             shown = self.poll()
+            silence = self._silence()
             if listener:
-                listener(shown, self.evidence.summary, self._silence())
+                listener(shown, self.evidence.summary, silence)
             if shown.decided or until():
                 return
-            pause = self.target.poll_interval(time.monotonic() - began, self._silence())
+            pause = self.target.poll_interval(time.monotonic() - began, silence)
             time.sleep(LONGEST_PAUSE if shown.stage == OUTAGE else pause)
 
     def conclude(self) -> Result:
