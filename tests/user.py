@@ -22,7 +22,7 @@ from ansible_collections.gpuproof.core.plugins.module_utils._operations.prefligh
 from ansible_collections.gpuproof.core.plugins.module_utils._operations.prepare import prepare
 from ansible_collections.gpuproof.core.plugins.module_utils._settings.validation import parse
 
-from tests.helpers import A10, IMAGE, ROOT, ids
+from tests.helpers import A10, IMAGE, ROOT, ids, told
 from tests.lab.objects import at
 from tests.lab.processes import eventually
 from tests.result_shape import departures
@@ -192,4 +192,9 @@ class User:
             cluster = Cluster({"kubeconfig": str(self.kubeconfig)})
             return step(cluster, parse({"results_dir": str(self.results), **settings}, fleet=fleet), *more)
 
-        return task_result(attempt, settings.get("mode"))
+        outcome = task_result(attempt, settings.get("mode"))
+        # pytest shows this if the test fails. A wrong verdict alone does not say what led to it.
+        print(f"{step.__name__}: {outcome.get('verdict', 'done')}")
+        for item in outcome["findings"]:
+            print(f"  {item['severity']} {item['id']}: {told(item)}")
+        return outcome
