@@ -28,23 +28,38 @@ def test_a_vm_has_longer_to_start_unless_the_user_has_set_the_limit(timeouts, gp
     assert [settings.time_limit(stage, gpus) for stage in ("schedule", "start", "boot")] == expected
 
 
-@pytest.mark.parametrize(
-    ("mode", "count", "gives_up"), [("passthrough", 2, True), ("passthrough", 8, False), ("vgpu", 8, True)]
-)
-def test_a_boot_of_twenty_minutes_is_too_long_for_all_but_many_whole_cards(monkeypatch, mode, count, gives_up):
+def gives_up_after(seconds, monkeypatch, settings, status, summary=None):
+    """Whether a watcher ends a run that has shown this status, and sent nothing, for so long."""
     clock = SimpleNamespace(now=0)
     monkeypatch.setattr(watch, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    settings = parse({"mode": mode, "count": count})
     target = SimpleNamespace(
         run=Run.new(settings, "test", "me"),
-        evidence=SimpleNamespace(transcript=SimpleNamespace(summaries_seen=0, last_lines=[])),
-        look=lambda: RunStatus("starting", "boot"),
+        evidence=SimpleNamespace(summary=summary, transcript=SimpleNamespace(summaries_seen=0, last_lines=[])),
+        look=lambda: status,
         hasten=lambda status: None,
     )
     watcher = watch.RunWatcher(target, settings)
     watcher.poll()
-    clock.now = 1200
-    assert watcher.poll().decided == gives_up
+    clock.now = seconds
+    return watcher.poll().decided
+
+
+@pytest.mark.parametrize(
+    ("mode", "count", "gives_up"), [("passthrough", 2, True), ("passthrough", 8, False), ("vgpu", 8, True)]
+)
+def test_a_boot_of_twenty_minutes_is_too_long_for_all_but_many_whole_cards(monkeypatch, mode, count, gives_up):
+    settings = parse({"mode": mode, "count": count})
+    assert gives_up_after(1200, monkeypatch, settings, RunStatus("starting", "boot")) == gives_up
+
+
+@pytest.mark.parametrize(
+    ("activity", "seconds", "gives_up"),
+    [("installing the driver", 200, True), ("rebooting", 200, False), ("rebooting", 700, True)],
+)
+def test_a_guest_that_reboots_may_be_silent_for_as_long_as_a_boot(monkeypatch, activity, seconds, gives_up):
+    settings = parse({"timeouts": {"silence": 100, "boot": 600}})
+    status = RunStatus("starting", "setup", activity)
+    assert gives_up_after(seconds, monkeypatch, settings, status, Summary(activity=activity)) == gives_up
 
 
 @pytest.mark.parametrize(("gpus", "fabric_seconds", "warns"), [(1, 0, True), (8, 0, False), (1, 90, False)])

@@ -115,7 +115,7 @@ class Agent:
         elif len(summary.start_ids) - summary.planned_reboots > MOST_SETUP_STARTS:
             Subscription(self._config, self._reporter).release()
             raise SetupError(f"the guest restarted {MOST_SETUP_STARTS} times during the set-up")
-        elif len(summary.start_ids) > 1 and summary.activity != REBOOTING:
+        elif len(summary.start_ids) > 1 and not summary.is_rebooting:
             self._reporter.fault("restarted", [f"the agent started again while {summary.activity}"], SETUP)
 
     def _reboot(self) -> AgentStage:

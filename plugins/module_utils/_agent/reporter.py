@@ -18,7 +18,7 @@ from .._protocol import records, stored
 from .._protocol.agent_config import AgentConfig
 from .._protocol.history import History
 from .._protocol.sanitize import plain
-from .._protocol.summary import LOAD, MOST_MESSAGES, REBOOTING, REVISION, AgentStage, Summary
+from .._protocol.summary import LOAD, MOST_MESSAGES, REVISION, AgentStage, Summary
 from . import machine
 from .metrics.live import Live
 
@@ -196,7 +196,7 @@ class Reporter:
             return Summary(boot=boot), History()
         if summary.boot != boot:  # a planned restart: the load begins anew, and the set-up stays done
             return Summary(boot=boot, setup_steps=summary.setup_steps), History()
-        if self._config.load_only and summary.activity != REBOOTING:
+        if self._config.load_only and not summary.is_rebooting:
             return _after_an_interruption(summary), History()
         return summary, history
 

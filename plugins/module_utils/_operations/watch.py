@@ -15,7 +15,7 @@ from .._model.result_types import Result
 from .._model.run import Run
 from .._model.status import OUTAGE, PAUSED, RunStatus
 from .._model.workload_state import BOOT, CREATE
-from .._protocol.summary import LOAD, REBOOTING, SETUP, Summary
+from .._protocol.summary import LOAD, SETUP, Summary
 from .._settings.schema import Settings
 from .._targets.base import Target
 from .._targets.cluster import ClusterTarget
@@ -163,7 +163,8 @@ class RunWatcher(Generic[T]):
         subject = self.run.subject
         cards = self.run.settings["count"] if self.run.traits.passes_cards_through else 0
         reboot = self._settings.time_limit(BOOT, cards)
-        patience = max(limits.silence, reboot) if now.waiting_for == REBOOTING else limits.silence
+        is_rebooting = self.evidence.summary is not None and self.evidence.summary.is_rebooting
+        patience = max(limits.silence, reboot) if is_rebooting else limits.silence
         if now.stage in (SETUP, LOAD) and silent > patience:
             summary = f"The {self.run.terms.guest} has sent nothing for {patience} s, in the stage {now.stage}."
             evidence = [*now.missing_proof, *self.evidence.transcript.last_lines]

@@ -202,6 +202,11 @@ class Summary:
     def final(self) -> bool:
         return self.stage in (FINISHED, ABORTED)
 
+    @property
+    def is_rebooting(self) -> bool:
+        """Whether the agent's last act was to reboot the guest, as its set-up required."""
+        return self.activity == REBOOTING
+
     def add_fault(self, kind: str, evidence: list[str], detail: str = "", subject: str = "") -> Fault:
         fault = next((f for f in self.faults if (f.kind, f.detail) == (kind, detail)), None)
         if fault is None:
