@@ -40,6 +40,8 @@ releases:
       bugfixes:
         - Ctrl-C at the moment of a progress line no longer leaves ``ansible-playbook``
           hanging.
+        - Preflight no longer takes a device plugin that is newer than the node's driver
+          for a driver that could not be installed.
         - A pod or a host gets the fix that belongs to the message that was logged,
           in place of a general one.
         - A VM loads ``nvidia-uvm`` without HMM, with which CUDA does not start on

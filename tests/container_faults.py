@@ -31,6 +31,16 @@ PREFLIGHT = {
         {},
         ("fabric-not-ready", "570.86.15", "deleting the pod restarts it. Install Fabric Manager at exactly"),
     ),
+    "a driver pod that cannot unload nouveau": (
+        crashing("gpu-1", "driver", "failed to unload nouveau driver"),
+        {},
+        ("driver-blocked", "cannot install its driver on gpu-1", "Blacklist nouveau on the node"),
+    ),
+    "a device plugin that is newer than the driver": (
+        crashing("gpu-1", "device-plugin", "nvidia-device-plugin: undefined symbol: nvmlEventSetWait_v2"),
+        {},
+        ("driver-unsuitable", "driver is too old", "Upgrade the node's driver"),
+    ),
     "kind with the Operator's own driver": (
         both(KIND, crashing("gpu-1", "driver", "Could not resolve Linux kernel version")),
         {},

@@ -12,9 +12,11 @@ from .._devices.devices import WORKLOAD
 from .._findings.finding import Finding, errors, finding, softened
 from .._findings.fix import Fix, kubectl
 from .._findings.log_patterns import signatures
+from .._findings.log_patterns.layers.device_plugin import PATTERNS as DEVICE_PLUGIN
 from .._findings.log_patterns.layers.driver_pod import DRIVER_POD_FIXES
 from .._findings.log_patterns.layers.driver_pod import PATTERNS as DRIVER_POD
 from .._findings.log_patterns.layers.nvlink_fabric import SERVICES as FABRIC_SERVICES
+from .._findings.log_patterns.matching import Match
 from .._findings.subject import Subject
 from .._model.snapshot import Node, Snapshot
 from . import dra, operands
@@ -176,13 +178,20 @@ def _known_cause(snapshot: Snapshot, mode: str, node: Node, pods: list[Object], 
         and (signs := host_driver_signs(snapshot, node))
     ):
         return finding("host-driver-blocks-vfio", node.subject, evidence=evidence + signs)
-    if known and known.finding_id in DRIVER_POD_FIXES and known.pattern not in DRIVER_POD:
-        summary = f"The GPU Operator cannot install its driver on {node.name}: {known.line}"
-        return finding(known.finding_id, node.subject, summary, evidence, DRIVER_POD_FIXES[known.finding_id])
-    if known and known.pattern in FABRIC_SERVICES and known.pattern.fix:
-        fix = Fix(f"{_FABRIC_MANAGER_IN_A_POD} {known.pattern.fix}")
+    return _for_an_operand(known, node) if known else None
+
+
+def _for_an_operand(known: Match, node: Node) -> Finding:
+    """Return a message's finding. Its usual fix may be for a driver that no pod has installed."""
+    pattern = known.pattern
+    if pattern in FABRIC_SERVICES and pattern.fix:
+        fix = Fix(f"{_FABRIC_MANAGER_IN_A_POD} {pattern.fix}")
         return replace(signatures.finding_of(known, node.subject), own_fix=fix)
-    return signatures.finding_of(known, node.subject) if known else None
+    has_an_operands_fix = pattern.fix and pattern in (*DRIVER_POD, *DEVICE_PLUGIN)
+    if known.finding_id in DRIVER_POD_FIXES and not has_an_operands_fix:
+        summary = f"The GPU Operator cannot install its driver on {node.name}: {known.line}"
+        return finding(known.finding_id, node.subject, summary, [known.line], DRIVER_POD_FIXES[known.finding_id])
+    return signatures.finding_of(known, node.subject)
 
 
 def host_driver_signs(snapshot: Snapshot, node: Node) -> list[str]:
