@@ -83,14 +83,11 @@ def is_ready_for_the_load(agent):
         ("fedora 44", {}, "fedora44", ["kernel-devel-matched-6.12", "kmod-nvidia-open-dkms-595*"]),
     ],
 )
-def test_a_stock_guest_is_set_up(stock, site, distro, settings, folder, commands):
-    # Other tests here put a load on the other two tools, after their installation.
-    loads = settings.get("tool") == "hashcat"
-    agent = stock({"distro": distro}, {} if loads else NO_LOAD, **settings).start().finish()
+def test_a_stock_guest_is_set_up_and_passes(stock, site, distro, settings, folder, commands):
+    agent = stock({"distro": distro}, **settings).start().finish()
 
     calls = agent.read("run/calls")
-    assert is_ready_for_the_load(agent)
-    assert not loads or agent.judged()["verdict"] == "pass"
+    assert agent.judged()["verdict"] == "pass"
     assert sorted(commands, key=calls.index) == commands
     assert [path.split("/")[2:4] for path in site.asked] == [[folder, "x86_64"]] * bool(folder)
     assert ("module enable" in calls) == (folder == "rhel9")

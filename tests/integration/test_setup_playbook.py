@@ -89,6 +89,21 @@ def test_a_failure_of_helm_is_a_finding_without_the_values(admin):
     assert "uninstall gpu-operator" in found(admin.set_up(nodes=["gpu-1"]), "release-unsettled")["fix"]
 
 
+def test_an_operator_of_olm_needs_no_helm_and_hyperconverged_gets_the_device(admin):
+    lists = {"pciHostDevices": [{"pciDeviceSelector": "8086:1572", "resourceName": "example.com/nic"}]}
+    admin.user.lab.play(
+        "hyperconverged",
+        hyperconverged={"spec": {"permittedHostDevices": lists}},
+        nodes={"gpu-1": {"labels": {WORKLOAD: None}}},
+    )
+    admin.add_deployment({"olm.owner": "gpu-operator-certified.v25.10.1"}, available=1)
+    policy = admin.policy()
+    done = admin.play(nodes="gpu-1", helm="no-such-helm")
+    assert (done.status, done.result["verdict"]) == (0, "pass")
+    assert found(done.result, "operator-left-alone")["summary"].startswith("OLM manages")
+    assert (admin.policy(), admin.release(), admin.allowed()) == (policy, None, ["example.com/nic", A10])
+
+
 def test_kind_is_set_up_for_containers_with_the_login_of_an_awx_job(admin):
     plane, kind = admin.user.lab.plane, {"provider": "kind://docker/kind/kind-worker"}
     admin.user.lab.play("bare", kubevirt=None, nodes={"cpu-1": None, "gpu-1": kind, "gpu-2": None})

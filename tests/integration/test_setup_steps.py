@@ -11,7 +11,7 @@ from ansible_collections.gpuproof.core.plugins.module_utils._operator_setup.wait
 from ansible_collections.gpuproof.core.plugins.module_utils._settings.validation import parse
 
 from tests.changes import WORKLOAD, crashing
-from tests.helpers import A10, A10_12Q, IMAGE, found, ids, told
+from tests.helpers import A10, A10_12Q, found, ids, told
 from tests.integration.admin import SANDBOX
 from tests.lab import scenario
 from tests.lab.processes import eventually
@@ -392,18 +392,3 @@ def test_a_set_up_for_containers_gives_a_pods_fix_and_not_a_vms(admin):
     admin.user.lab.play("operator", operator={"spec": spec}, **trouble)
     outcome = admin.set_up(mode="container", nodes=["gpu-1"], setup_timeout=1)
     assert "driver pod" in found(outcome, "fabric-not-ready")["fix"]
-
-
-def test_an_operator_of_olm_needs_no_helm_and_hyperconverged_gets_the_device(admin):
-    lists = {"pciHostDevices": [{"pciDeviceSelector": "8086:1572", "resourceName": "example.com/nic"}]}
-    admin.user.lab.play(
-        "hyperconverged",
-        hyperconverged={"spec": {"permittedHostDevices": lists}},
-        nodes={"gpu-1": {"labels": {WORKLOAD: None}}},
-    )
-    admin.add_deployment({"olm.owner": "gpu-operator-certified.v25.10.1"}, available=1)
-    policy = admin.policy()
-    done = admin.set_up(nodes=["gpu-1"], helm="no-such-helm")
-    assert (ids(done), admin.user.preflight(image=IMAGE)["verdict"]) == ([], "pass")
-    assert found(done, "operator-left-alone")["summary"].startswith("OLM manages")
-    assert (admin.policy(), admin.release(), admin.allowed()) == (policy, None, ["example.com/nic", A10])
