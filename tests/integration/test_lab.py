@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import ROOT
+from tests.lab.objects import at, condition
 from tests.lab.processes import eventually, is_alive
 
 
@@ -41,6 +42,29 @@ def test_the_lab_listens_on_loopback_only(lab):
 def test_the_users_cluster_is_hidden_from_the_lab(lab, monkeypatch, variable):
     monkeypatch.setenv(variable, "production")
     assert "production" not in lab.environment().values()
+
+
+def test_a_pod_gets_a_node_although_the_scheduler_may_miss_its_claims_binding(lab, user):
+    """The scheduler misses most bindings that are a claim's last change, so one of several shows it."""
+    storage = {"storage": "1Gi"}
+    modes = ["ReadWriteOnce"]
+
+    def pod(name):
+        return lab.api.get("Pod", name, user.namespace)
+
+    for name in ("first", "second", "third", "fourth"):
+        volume = {"accessModes": modes, "capacity": storage, "csi": {"driver": "lab", "volumeHandle": name}}
+        lab.add({"kind": "PersistentVolume", "metadata": {"name": name}, "spec": volume})
+        wanted = {"accessModes": modes, "resources": {"requests": storage}}
+        claim = user.add("PersistentVolumeClaim", name, spec=wanted)
+        mounted = {"name": "disk", "persistentVolumeClaim": {"claimName": name}}
+        user.add("Pod", name, spec={"containers": [{"name": "main", "image": "lab"}], "volumes": [mounted]})
+        eventually(lambda name=name: condition(pod(name), "PodScheduled"), what="the scheduler's refusal")
+        completed = {"annotations": {"pv.kubernetes.io/bind-completed": "yes"}}
+
+        lab.api.patch(claim, {"metadata": completed, "spec": {"volumeName": name}})
+
+        assert eventually(lambda name=name: at(pod(name), "spec.nodeName"), what="a node") in ("cpu-1", "gpu-2")
 
 
 CARELESS_TESTS = """

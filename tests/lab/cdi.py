@@ -9,10 +9,11 @@ from kubernetes.utils import parse_quantity
 
 from .api import Refused, despite_races
 from .kubelet import container_status
-from .objects import Stopwatches, at, child_of, going, key_of, state, uid, warn
+from .objects import Stopwatches, at, child_of, condition, going, key_of, state, uid, warn
 
 SELECTED_NODE = "volume.kubernetes.io/selected-node"
 _FILESYSTEM_OVERHEAD = 0.06
+_REMINDER_SECONDS = 1
 _RESOURCES = {"requests": {"cpu": "100m", "memory": "60M"}, "limits": {"cpu": "750m", "memory": "600M"}}
 _BLOCK_REFUSAL = "exit status 1, blockdev: cannot open /dev/cdi-block-volume: Permission denied"
 
@@ -40,6 +41,24 @@ class Importer:
         for data_source in world["DataSource"]:
             with despite_races():
                 self._report_readiness(data_source, world["DataVolume"])
+        for pod in world["Pod"]:
+            if condition(pod, "PodScheduled").get("reason") == "Unschedulable":
+                with despite_races():
+                    self._remind_the_scheduler(pod, world["PersistentVolumeClaim"])
+
+    def _remind_the_scheduler(self, pod, claims):
+        """Change the pod's bound claims once more, a moment after their binding.
+
+        kube-scheduler can try a pod again before its own cache has the binding. It then waits for five minutes, unless
+        the claim changes again.
+        """
+        names = [at(volume, "persistentVolumeClaim.claimName") for volume in at(pod, "spec.volumes", [])]
+        mounted = {(pod["metadata"]["namespace"], name) for name in names}
+        for claim in claims:
+            is_bound = key_of(claim) in mounted and at(claim, "spec.volumeName")
+            is_due = is_bound and self._clock.seconds("bound", claim) > _REMINDER_SECONDS
+            if is_due and self._clock.is_first("reminded", claim):
+                self._api.patch(claim, {"metadata": {"annotations": {"pv.kubernetes.io/bound-by-controller": "yes"}}})
 
     def _report_readiness(self, data_source, volumes):
         """A DataSource is ready if its DataVolume has succeeded, or if it has a claim and no DataVolume."""
