@@ -1,6 +1,7 @@
 """Someone who uses the product against the lab: through its playbooks, or through the steps that they run."""
 
 import json
+import logging
 import secrets
 import shlex
 import subprocess
@@ -32,6 +33,9 @@ QUICK = {"image": IMAGE, "observe": 2, "sample_interval": 1}
 _IMPATIENT = dict.fromkeys(["create", "disk", "schedule", "start", "boot", "setup", "silence", "outage"], 60)
 _RUN_KINDS = ("VirtualMachine", "VirtualMachineInstance", "Pod", "Secret", "DataVolume", "ConfigMap")
 _RUN_KINDS += ("ResourceClaim", "ResourceClaimTemplate")
+# pytest shows this log if a test fails, because a wrong verdict alone does not say what led to it.
+_LOG = logging.getLogger(__name__)
+_LOG.setLevel(logging.INFO)
 
 
 class Played(NamedTuple):
@@ -193,8 +197,7 @@ class User:
             return step(cluster, parse({"results_dir": str(self.results), **settings}, fleet=fleet), *more)
 
         outcome = task_result(attempt, settings.get("mode"))
-        # pytest shows this if the test fails. A wrong verdict alone does not say what led to it.
-        print(f"{step.__name__}: {outcome.get('verdict', 'done')}")
+        _LOG.info("%s: %s", step.__name__, outcome.get("verdict", "done"))
         for item in outcome["findings"]:
-            print(f"  {item['severity']} {item['id']}: {told(item)}")
+            _LOG.info("  %s %s: %s", item["severity"], item["id"], told(item))
         return outcome
