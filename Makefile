@@ -3,8 +3,10 @@ SCENARIO ?= base
 OLDEST_PYTHON ?= python3.11
 NEWEST_PYTHON ?= python3.13
 # More than the cores of a small machine, because a test spends much of its time waiting for a simulated guest.
-WORKERS ?= 6
-TESTS ?= --numprocesses $(WORKERS) --dist worksteal
+WORKERS ?= 5
+# A worker takes a whole file, so that its fixtures are made once. tests/conftest.py gives the files their order.
+IN_PARALLEL = --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
+TESTS ?= $(IN_PARALLEL)
 
 BIN := $(CURDIR)/.venv/bin
 UV := .cache/uv/bin/uv
@@ -43,7 +45,7 @@ lint: .venv/.dev
 	ANSIBLE_COLLECTIONS_PATH=playbooks/collections ansible-lint --offline
 
 pytest: .venv/.dev
-	pytest --numprocesses $(WORKERS) --dist worksteal -r fEs
+	pytest $(IN_PARALLEL) -r fEs
 	@echo "Left out for their length: the tests that boot a VM (make test-vm) or install a driver (make test-setup)."
 
 molecule: .venv/.dev

@@ -12,6 +12,7 @@ from tests.user import User
 pytest_plugins = ["tests.guards", "tests.download_site"]
 
 TUNING = ROOT / "tests/tuning"
+UNIT_TESTS = ROOT / "tests/unit"
 # These two serve a cluster with many clients, and only cost time here. Every other user of the lab keeps them on.
 FOR_FEW_CLIENTS = ("--watch-cache=false", "--enable-priority-and-fairness=false")
 gc.set_threshold(200_000)  # as in the programs that the tests start
@@ -27,8 +28,11 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(items):
-    """Mix the folders. The agent's tests mostly wait, and the cores would be idle while every worker ran those."""
-    items.sort(key=lambda item: (item.path.name, item.path))
+    """Start with the longest files, from any folder, and end with the unit tests.
+
+    The other tests spend much of their time waiting. The unit tests keep the cores busy while the last of those end.
+    """
+    items.sort(key=lambda item: (item.path.is_relative_to(UNIT_TESTS), -item.path.stat().st_size, item.path))
 
 
 def pytest_runtest_setup(item):
