@@ -38,6 +38,9 @@ releases:
           too hot, stalls often or is far too slow, or if the log of any one machine
           shows a crash or wrong results.
       bugfixes:
+        - A run no longer passes when an error has the same words as a warning, such
+          as a kernel message that came in one boot's set-up and under the next boot's
+          load.
         - Ctrl-C at the moment of a progress line no longer leaves ``ansible-playbook``
           hanging.
         - Preflight no longer takes a device plugin that is newer than the node's driver

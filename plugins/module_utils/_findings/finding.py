@@ -162,8 +162,12 @@ def softened(item: Finding) -> Finding:
 
 
 def ordered(findings: Iterable[Finding]) -> list[Finding]:
-    """Return the findings without repeats, the worst first, and causes before their consequences."""
-    unique = {(item.id, str(item.subject), item.summary): item for item in findings}
+    """Return the findings without repeats, the worst first, and causes before their consequences.
+
+    The same words can be a warning in one boot or stage and an error in another. The worst of such repeats stays.
+    """
+    mildest_first = sorted(findings, key=_weight, reverse=True)
+    unique = {(item.id, str(item.subject), item.summary): item for item in mildest_first}
     return sorted(unique.values(), key=lambda item: (_weight(item), _POSITION.get(item.id, len(_POSITION))))
 
 
