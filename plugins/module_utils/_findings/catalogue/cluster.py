@@ -12,8 +12,9 @@ ENTRIES = [
           "KubeVirt is older than 1.1, and has no serial console log to carry the results.",
           "Upgrade KubeVirt to 1.1 or later. See its version with: kubectl get kubevirt -A -o yaml"),
     Entry("kubevirt-unhealthy", FAIL, SETUP,
-          "KubeVirt is not available. While it is only degraded, this is a warning.",
-          "Find the component that is not ready with kubectl get pods -A -l kubevirt.io, and read its log."),
+          "KubeVirt is not available.",
+          "Find the component that is not ready with kubectl get pods -A -l kubevirt.io, and read its log.",
+          remark="While it is only degraded, this is a warning."),
     Entry("hyperconverged-unhealthy", WARNING, SETUP,
           "The HyperConverged resource is unavailable or degraded, so its changes may not reach KubeVirt.",
           "Read the conditions in kubectl describe hyperconverged -A, and the log of the pod hco-operator."),
@@ -21,11 +22,11 @@ ENTRIES = [
           "A feature gate that the VM needs on this KubeVirt version is off.",
           "Add the gate to KubeVirt's developerConfiguration.featureGates."),
     Entry("image-volumes-unavailable", FAIL, SETUP,
-          "KubeVirt mounts gpu_image as a Kubernetes image volume, and the cluster does not provide those. KubeVirt "
-          "does so by default from 1.9, and Kubernetes provides them by default from 1.35.",
+          "KubeVirt mounts gpu_image as a Kubernetes image volume, and the cluster does not provide those.",
           "Add ImageVolume to KubeVirt's developerConfiguration.disabledFeatureGates (gpu_preflight prints the "
           "command), or import the image with gpu_disk_registry in place of gpu_image. Image volumes need the "
-          "ImageVolume gate in the API server and the kubelet, and containerd 2.1 or CRI-O 1.31."),
+          "ImageVolume gate in the API server and the kubelet, and containerd 2.1 or CRI-O 1.31.",
+          remark="KubeVirt does so by default from 1.9, and Kubernetes provides them by default from 1.35."),
     Entry("iommu-off", FAIL, SETUP,
           "A node's GPU has no IOMMU group.",
           "Enable VT-d or AMD-Vi in the node's firmware, add intel_iommu=on to an Intel node's kernel command "
@@ -38,14 +39,16 @@ ENTRIES = [
           "The card is not bound to vfio-pci.",
           "Check that the host has the vfio-pci module and an IOMMU, and read the log of nvidia-vfio-manager."),
     Entry("vgpu-without-mdev", FAIL, SETUP,
-          "The host offers no mediated devices. Ada, Hopper and later cards on kernel 6.8 or later use SR-IOV "
-          "functions, which NVIDIA's vGPU Device Manager does not handle.",
+          "The host offers no mediated devices.",
           "Enable the card's virtual functions and write a type to each nvidia/current_vgpu_type. KubeVirt 1.9 or "
           "later advertises them under pciHostDevices. On an older card, check that the vGPU Manager loaded and "
-          "that its GSP firmware setting suits the card."),
+          "that its GSP firmware setting suits the card.",
+          remark="Ada, Hopper and later cards on kernel 6.8 or later use SR-IOV functions, which NVIDIA's vGPU Device "
+          "Manager does not handle."),
     Entry("mdevs-removed-by-kubevirt", FAIL, SETUP,
-          "virt-handler removes the vGPUs that the GPU Operator creates. While some are advertised, this is a warning.",
-          "Turn KubeVirt's handling of mediated devices off. gpu_preflight.yml prints the command for your version."),
+          "virt-handler removes the vGPUs that the GPU Operator creates.",
+          "Turn KubeVirt's handling of mediated devices off. gpu_preflight.yml prints the command for your version.",
+          remark="While some are advertised, this is a warning."),
     Entry("vgpu-config-failed", FAIL, SETUP,
           "The node's vGPU configuration has not been applied.",
           "Set the node's nvidia.com/vgpu.config label to a profile that its card supports, and read the log of "
@@ -79,9 +82,9 @@ ENTRIES = [
           "The resource is an audio function, an NVSwitch or a bridge.",
           "Set gpu_device_name to the GPU itself."),
     Entry("device-mode-mismatch", FAIL, SETUP,
-          "The resource is a vGPU and the mode is passthrough, or the reverse. When only the allow-list suggests "
-          "it, this is a warning.",
-          "Change gpu_mode or gpu_device_name."),
+          "The resource is a vGPU and the mode is passthrough, or the reverse.",
+          "Change gpu_mode or gpu_device_name.",
+          remark="When only the allow-list suggests it, this is a warning."),
     Entry("device-not-found", FAIL, SETUP,
           "The cluster has no GPU resource for this mode.",
           "Enable the IOMMU and bind the card to vfio-pci (or create vGPUs on it). Then list it in KubeVirt's "
@@ -102,18 +105,21 @@ ENTRIES = [
           "Run gpu_preflight.yml with gpu_node set to the node that you want. It gives that node's obstacles, each "
           "with its fix."),
     Entry("gpus-busy", INCONCLUSIVE, SETUP,
-          "Other workloads hold the GPUs, or the CPU or memory beside them. Nothing is broken.",
-          "Stop one of the holders, or set gpu_capacity_timeout to wait for one."),
+          "Other workloads hold the GPUs, or the CPU or memory beside them.",
+          "Stop one of the holders, or set gpu_capacity_timeout to wait for one.",
+          remark="Nothing is broken."),
     Entry("node-ruled-out", INFO, SETUP,
-          "A node that has the GPU cannot take the {workload}. Another one can.",
-          "Nothing, unless you meant to test that node.", is_silent=True),
+          "A node that has the GPU cannot take the {workload}.",
+          "Nothing, unless you meant to test that node.",
+          remark="Another one can.", is_silent=True),
     Entry("iommu-unknown", INFO, SETUP,
           "No node offers a passthrough GPU, and Kubernetes has no other record of whether the IOMMU is on.",
           "On the GPU node, ls /sys/kernel/iommu_groups lists groups when it is on."),
     Entry("memory-overcommit", FAIL, SETUP,
-          "VFIO locks all of the guest's memory, which an overcommitted memory request does not allow. gpuproof's "
-          "own VM requests all of it, so unless gpu_vm_patch undoes that, this is a warning about other GPU VMs.",
-          "Give GPU VMs a memory request equal to their guest memory, or return memoryOvercommit to 100."),
+          "VFIO locks all of the guest's memory, which an overcommitted memory request does not allow.",
+          "Give GPU VMs a memory request equal to their guest memory, or return memoryOvercommit to 100.",
+          remark="gpuproof's own VM requests all of it, so unless gpu_vm_patch undoes that, this is a warning about "
+          "other GPU VMs."),
     Entry("namespace-unusable", FAIL, SETUP,
           "The namespace is being deleted, or is missing and you may not create it.",
           "Set gpu_namespace to a namespace in which you may create VMs."),
@@ -142,10 +148,11 @@ ENTRIES = [
           "A PVC or DataSource that the VM needs does not exist or is not ready.",
           "Correct gpu_disk_pvc or gpu_disk_datasource. Outside the VM's namespace, write namespace/name."),
     Entry("importer-cannot-reach-node", FAIL, SETUP,
-          "CDI's importer takes its tolerations from the CDI resource, so it cannot fill a local volume on a "
-          "tainted GPU node. Before the VM is created, this is a warning.",
+          "CDI's importer takes its tolerations from the CDI resource, so it cannot fill a local volume on a tainted "
+          "GPU node.",
           "Add the node's taints to spec.workload.tolerations of the CDI resource (of HyperConverged, where there is "
-          "one), or use shared storage or gpu_image."),
+          "one), or use shared storage or gpu_image.",
+          remark="Before the VM is created, this is a warning."),
     Entry("device-gone", FAIL, HARDWARE,
           "The node advertises a GPU that is no longer on its PCI bus.",
           "Restart the sandbox device plugin on that node to correct the count. Then look for the card with lspci, "

@@ -10,14 +10,15 @@ ENTRIES = [
           "Make a baseline on the same model and number of GPUs, with the same gpu_tool, gpu_precision, gpu_profile "
           "and gpu_memory_percent."),
     Entry("below-baseline", FAIL, SETUP,
-          "A figure is under gpu_thresholds.min_baseline_percent of the baseline's. For a VM, the finding says which "
-          "kind of tuning would help.",
+          "A figure is under gpu_thresholds.min_baseline_percent of the baseline's.",
           "For copies, compare the two results' pcie_rate and peers, and check ACS and the IOMMU. Otherwise compare "
-          "clocks and power limits in nvidia-smi.csv."),
+          "clocks and power limits in nvidia-smi.csv.",
+          remark="For a VM, the finding says which kind of tuning would help."),
     Entry("slower-than-fleet", FAIL, HARDWARE,
-          "A GPU is much slower than the others of its model. A warning for vGPUs, MIG and the PCIe link.",
+          "A GPU is much slower than the others of its model.",
           "Compare its clock, power limit and temperature with theirs in report.html, and send it to field "
-          "diagnostics."),
+          "diagnostics.",
+          remark="A warning for vGPUs, MIG and the PCIe link."),
     Entry("hotter-than-fleet", WARNING, HARDWARE,
           "A GPU runs much hotter than the others of its model.",
           "Check the server's fans, airflow and inlet temperature, and the card's heat sink."),
@@ -36,8 +37,9 @@ ENTRIES = [
           "A node has fewer GPUs than another of its model, than its label says, or than it had in the baseline.",
           "On the node, count the cards with lspci -d 10de:. To make a missing card fail, set gpu_expected_gpus."),
     Entry("more-gpus-than-expected", WARNING, SETUP,
-          "A node has more GPUs than gpu_expected_gpus. All of them are tested.",
-          "Correct gpu_expected_gpus, or test each kind of node in a fleet of its own, with gpu_node_selector."),
+          "A node has more GPUs than gpu_expected_gpus.",
+          "Correct gpu_expected_gpus, or test each kind of node in a fleet of its own, with gpu_node_selector.",
+          remark="All of them are tested."),
     Entry("node-quarantined", WARNING, SETUP,
           "A node has gpuproof's taint, which keeps new workloads off it.",
           "Repair it, and test all of its GPUs in a fleet with gpu_quarantine=true. A pass lifts the taint."),

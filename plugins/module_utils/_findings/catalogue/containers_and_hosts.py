@@ -14,9 +14,10 @@ ENTRIES = [
           "Set gpu_runtime_class to one that kubectl get runtimeclass lists, or leave it out if NVIDIA's runtime is "
           "the node's default."),
     Entry("runtime-handler-missing", FAIL, SETUP,
-          "The node's container runtime has no handler for NVIDIA's RuntimeClass. The RuntimeClass can exist without.",
+          "The node's container runtime has no handler for NVIDIA's RuntimeClass.",
           "Leave the GPU Operator's toolkit enabled, or run nvidia-ctk runtime configure on the node and restart its "
-          "runtime. A kind node has its own containerd, and needs the GPUs injected too: see docs/setup.md."),
+          "runtime. A kind node has its own containerd, and needs the GPUs injected too: see docs/setup.md.",
+          remark="The RuntimeClass can exist without."),
     Entry("cdi-device-unresolvable", FAIL, SETUP,
           "The node's Container Device Interface specification has no device of the name that was asked for.",
           "Generate it again on the node with nvidia-ctk cdi generate, for the vendor that the evidence names, and "
@@ -39,9 +40,10 @@ ENTRIES = [
           "Add -e gpu_runtime_class=nvidia, make NVIDIA's runtime the node's default, or turn CDI on in the device "
           "plugin. The image must use glibc."),
     Entry("container-sees-other-gpus", FAIL, SETUP,
-          "The container sees more GPUs than the pod was given. Nothing was loaded, since they may be in use.",
+          "The container sees more GPUs than the pod was given.",
           "Use an image that does not set NVIDIA_VISIBLE_DEVICES=all, or have the NVIDIA Container Toolkit ignore "
-          "that variable in unprivileged containers."),
+          "that variable in unprivileged containers.",
+          remark="Nothing was loaded, since they may be in use."),
     Entry("ephemeral-gpu-differs", FAIL, SETUP,
           "An ephemeral container that was given the pod's GPU UUIDs does not see exactly those GPUs.",
           "Add -e gpu_runtime_class=nvidia. The NVIDIA Container Toolkit must also accept NVIDIA_VISIBLE_DEVICES from "
@@ -51,14 +53,15 @@ ENTRIES = [
           "Check the login with ansible HOST -m ping. The host needs Python 3.9 or later, and room in its temporary "
           "folder."),
     Entry("host-lost", INCONCLUSIVE, HARDWARE,
-          "The host stopped answering, or lost the agent, under load. If it still runs, the load ends with its lease.",
+          "The host stopped answering, or lost the agent, under load.",
           "If the host went down, read journalctl -b -1 -k and its BMC's log: the load can trip a power supply. "
-          "If only the connection or the playbook was slow, raise gpu_timeouts.lease."),
+          "If only the connection or the playbook was slow, raise gpu_timeouts.lease.",
+          remark="If it still runs, the load ends with its lease."),
     Entry("host-gpus-unlisted", FAIL, DRIVER,
-          "A card on the host's PCI bus is not in nvidia-smi, and was not tested. If it is bound to vfio-pci, "
-          "this is a warning.",
+          "A card on the host's PCI bus is not in nvidia-smi, and was not tested.",
           "Look for NVRM lines in the host's dmesg, and reset the card or reboot the host. One that is bound to "
-          "vfio-pci can be tested with gpu_mode=passthrough."),
+          "vfio-pci can be tested with gpu_mode=passthrough.",
+          remark="If it is bound to vfio-pci, this is a warning."),
     Entry("only-a-vgpu", WARNING, SETUP,
           "The machine's GPU is a vGPU, so only its share of the card was tested.",
           "To test the whole card, run on the machine that holds it, or pass the card through."),

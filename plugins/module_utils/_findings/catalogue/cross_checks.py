@@ -14,8 +14,9 @@ ENTRIES = [
           "Test them together with more whole cards of the model, in one run (gpu_count) or with gpu_fleet.yml, so "
           "that a majority names the wrong one. Do not replace a card on this finding alone."),
     Entry("burner-suspect", INCONCLUSIVE, SETUP,
-          "The built-in burner may be at fault. One of its kernels failed its known-answer test in nearly every cell "
-          "while the others worked, or no two cards agreed. This says nothing against the GPU.",
+          "The built-in burner may be at fault.",
           "Test the GPU with gpu_tool=gpu-burn, or with another gpu_precision. Report the evidence to gpuproof's "
-          "maintainers, with the GPU's model and the driver's version."),
+          "maintainers, with the GPU's model and the driver's version.",
+          remark="One of its kernels failed its known-answer test in nearly every cell while the others worked, or no "
+          "two cards agreed. This says nothing against the GPU."),
 ]  # fmt: skip

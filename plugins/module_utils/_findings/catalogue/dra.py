@@ -6,10 +6,11 @@ from .entry import FAIL, INCONCLUSIVE, INFO, SETUP, WARNING, Entry
 
 ENTRIES = [
     Entry("dra-unsupported", INCONCLUSIVE, SETUP,
-          "The GPUs are handed out through Dynamic Resource Allocation (DRA), in a way that gpuproof cannot use. It "
-          "has no vGPUs, it is older than Kubernetes 1.34, or you may not read it. This says nothing against the GPUs.",
+          "The GPUs are handed out through Dynamic Resource Allocation (DRA), in a way that gpuproof cannot use.",
           "Use gpu_mode=passthrough or gpu_mode=container there, or nodes that a device plugin serves. Do not add "
-          "a device plugin beside the DRA driver: both would hand out the same cards."),
+          "a device plugin beside the DRA driver: both would hand out the same cards.",
+          remark="It has no vGPUs, it is older than Kubernetes 1.34, or you may not read it. This says nothing against "
+          "the GPUs."),
     Entry("dra-needs-no-setup", INFO, SETUP,
           "The GPUs are handed out through DRA, so gpu_setup.yml has changed nothing and has made no ClusterPolicy.",
           "Nothing needs doing. Preflight says what the DRA driver still lacks; docs/cluster.md has its conditions."),

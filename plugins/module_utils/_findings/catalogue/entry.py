@@ -22,11 +22,12 @@ class Entry(NamedTuple):
     id: str
     effect: str
     points_at: str
-    meaning: str
+    summary: str
     fix: str
+    remark: str = ""  # for the manual only
     is_silent: bool = False  # it asks nothing of the user, and so is printed only with -v
 
     @property
-    def summary(self) -> str:
-        """The first sentence of the meaning. The others are for the manual."""
-        return self.meaning.split(". ")[0].rstrip(".") + "."
+    def meaning(self) -> str:
+        """What the manual says of the finding."""
+        return f"{self.summary} {self.remark}" if self.remark else self.summary

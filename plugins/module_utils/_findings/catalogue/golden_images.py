@@ -6,8 +6,9 @@ from .entry import FAIL, INCONCLUSIVE, SETUP, Entry
 
 ENTRIES = [
     Entry("golden-name-taken", INCONCLUSIVE, SETUP,
-          "A DataSource that gpuproof did not publish has the golden image's name. It is never touched.",
-          "Choose another gpu_golden_datasource or gpu_namespace."),
+          "A DataSource that gpuproof did not publish has the golden image's name.",
+          "Choose another gpu_golden_datasource or gpu_namespace.",
+          remark="It is never touched."),
     Entry("golden-of-another-owner", INCONCLUSIVE, SETUP,
           "The golden image of that name belongs to someone else.",
           "Choose another gpu_golden_datasource. If its owner agrees, remove it with gpu_golden_state=absent and "
@@ -27,9 +28,10 @@ ENTRIES = [
           "Check that CDI's controller runs: kubectl get pods -A -l cdi.kubevirt.io=cdi-deployment. Then run the "
           "same command again, which prepares the disk again only if it is gone."),
     Entry("golden-vm-left", INCONCLUSIVE, SETUP,
-          "The VM that prepares the golden image could not be removed. With gpu_keep, a failed one is left on purpose.",
+          "The VM that prepares the golden image could not be removed.",
           "Run the same command again, with gpu_replace=true if it had failed. Or remove the VM with the gpu_cleanup "
-          "playbook and its name as gpu_name."),
+          "playbook and its name as gpu_name.",
+          remark="With gpu_keep, a failed one is left on purpose."),
     Entry("golden-disk-in-use", INCONCLUSIVE, SETUP,
           "The golden image's DataSource was deleted, and its disk is not gone within gpu_timeouts.remove.",
           "The disk goes by itself once nothing clones or mounts it. kubectl describe pvc shows what uses it."),

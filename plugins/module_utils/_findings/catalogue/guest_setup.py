@@ -6,10 +6,10 @@ from .entry import FAIL, INFO, SETUP, WARNING, Entry
 
 ENTRIES = [
     Entry("subscription-missing", FAIL, SETUP,
-          "RHEL has no packages without a subscription or a mirror. Preflight, which cannot see into the disk, gives "
-          "a warning.",
+          "RHEL has no packages without a subscription or a mirror.",
           "Create a Secret with the keys org and activationkey, and name it in gpu_subscription_secret. Or set "
-          "gpu_package_mirror, add repositories in gpu_guest_setup_script, or use a disk that has the driver."),
+          "gpu_package_mirror, add repositories in gpu_guest_setup_script, or use a disk that has the driver.",
+          remark="Preflight, which cannot see into the disk, gives a warning."),
     Entry("subscription-refused", FAIL, SETUP,
           "The guest could not register with the Secret that gpu_subscription_secret names.",
           "Check the Secret's keys org and activationkey, and that the guest reaches subscription.rhsm.redhat.com, "

@@ -13,8 +13,9 @@ ENTRIES = [
           "A load-only VM had met faults before it was interrupted.",
           "Test the GPUs that the evidence names, with gpu_stress or gpu_fleet and without gpu_load_vms."),
     Entry("load-interrupted", WARNING, SETUP,
-          "A load-only VM was preempted, evicted or restarted, or crashed. KubeVirt starts it again.",
-          "If you did not cause it, read the namespace's Events. Kubernetes keeps them for about an hour."),
+          "A load-only VM was preempted, evicted or restarted, or crashed.",
+          "If you did not cause it, read the namespace's Events. Kubernetes keeps them for about an hour.",
+          remark="KubeVirt starts it again."),
     Entry("load-queued", INFO, SETUP,
           "A load-only VM is waiting for a GPU, or for room in a quota.",
           "It starts when there is room. To let it displace other workloads, set gpu_priority_class. "

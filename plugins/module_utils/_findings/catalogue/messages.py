@@ -6,16 +6,17 @@ from .entry import DRIVER, FAIL, HARDWARE, INCONCLUSIVE, SETUP, WARNING, Entry
 
 ENTRIES = [
     Entry("host-hardware-error", FAIL, HARDWARE,
-          "The machine had an uncorrected error in a CPU, its memory or its board. This says nothing against the GPU.",
-          "Read the BMC's event log (ipmitool sel elist) for the part, and have it replaced."),
+          "The machine had an uncorrected error in a CPU, its memory or its board.",
+          "Read the BMC's event log (ipmitool sel elist) for the part, and have it replaced.",
+          remark="This says nothing against the GPU."),
     Entry("gpu-power-missing", FAIL, HARDWARE,
           "The card's power cables are not all connected.",
           "Connect each of the card's power inputs with a cable of the right kind, and power-cycle the host."),
     Entry("pcie-error", FAIL, HARDWARE,
-          "A PCIe link had an uncorrected error (AER). If it was not fatal and may be another device's, this is a "
-          "warning.",
+          "A PCIe link had an uncorrected error (AER).",
           "Find the device with lspci -tv. Check its power cables, reseat it and its riser, and try another slot. If "
-          "it stays, boot with pcie_aspm=off, or set the slot to a lower PCIe generation in the firmware."),
+          "it stays, boot with pcie_aspm=off, or set the slot to a lower PCIe generation in the firmware.",
+          remark="If it was not fatal and may be another device's, this is a warning."),
     Entry("gpu-reset-failed", FAIL, DRIVER,
           "The GPU did not come back from a reset or from sleep, or was not reset after its last user.",
           "Power-cycle the host. If it happens whenever a VM stops, set vfio-pci's disable_idle_d3=1, pass all of the "
@@ -44,9 +45,10 @@ ENTRIES = [
           "Turn SR-IOV, ARI and Above 4G Decoding on in the node's firmware, boot with pci=realloc, and run "
           "/usr/lib/nvidia/sriov-manage -e ALL while nothing uses the card."),
     Entry("vgpu-start-failed", FAIL, SETUP,
-          "The host's vGPU Manager did not start the vGPU. QEMU's advice to bind the group to VFIO does not apply.",
+          "The host's vGPU Manager did not start the vGPU.",
           "Read the vmiop_log lines of nvidia-vgpu-mgr on the host (journalctl -u nvidia-vgpu-mgr, or its pod's log). "
-          "Check that it runs, that it supports the card and the kernel, and that the card has room for this type."),
+          "Check that it runs, that it supports the card and the kernel, and that the card has room for this type.",
+          remark="QEMU's advice to bind the group to VFIO does not apply."),
     Entry("vfio-denied", FAIL, SETUP,
           "QEMU may not open the GPU's VFIO device.",
           "Check the owner of the file under /dev/vfio, and the node's SELinux or AppArmor denials (ausearch -m avc). "
@@ -56,9 +58,10 @@ ENTRIES = [
           "Keep the host-passthrough CPU model, and limit the guest's physical address bits to the IOMMU's width, "
           "which the host's dmesg gives as Host address width. Or lower gpu_vm_memory."),
     Entry("kvm-unavailable", FAIL, SETUP,
-          "The node has no usable /dev/kvm. In a kernel log, this is a warning.",
+          "The node has no usable /dev/kvm.",
           "Turn VT-x or AMD-V on in the node's firmware, or nested virtualisation if it is a VM, and load kvm_intel "
-          "or kvm_amd."),
+          "or kvm_amd.",
+          remark="In a kernel log, this is a warning."),
     Entry("vm-memory-unavailable", FAIL, SETUP,
           "The node cannot give the VM its memory or its huge pages.",
           "Lower gpu_vm_memory, or reserve more huge pages of that size on the node and restart its kubelet."),
@@ -78,8 +81,9 @@ ENTRIES = [
           "The node's container runtime could not start a container, or a program in it.",
           "Read the journal of containerd, CRI-O or Docker on the node, and update that runtime and its runc."),
     Entry("pod-network-failed", FAIL, SETUP,
-          "The node could not set up a pod's network. This says nothing against the GPU.",
-          "Read the log of the network plugin's pod on that node, and check any NetworkAttachmentDefinition."),
+          "The node could not set up a pod's network.",
+          "Read the log of the network plugin's pod on that node, and check any NetworkAttachmentDefinition.",
+          remark="This says nothing against the GPU."),
     Entry("node-limit-reached", FAIL, SETUP,
           "The node has run out of inotify instances, which device plugins need.",
           "Raise fs.inotify.max_user_instances and fs.inotify.max_user_watches with sysctl on the node."),
@@ -118,10 +122,10 @@ ENTRIES = [
           "Stop what fuser -v /dev/nvidia* lists, such as nvidia-persistenced, DCGM, a display server or GPU pods. "
           "Or drain the node and reboot it."),
     Entry("gpu-held-by-vfio", FAIL, SETUP,
-          "The card is bound to vfio-pci, so the NVIDIA driver on the same machine cannot have it. On a host that "
-          "keeps other cards for itself, that may be meant.",
+          "The card is bound to vfio-pci, so the NVIDIA driver on the same machine cannot have it.",
           "To use the card on the host, take its id out of vfio-pci.ids and /etc/modprobe.d, and clear its "
-          "driver_override. To use it in VMs, remove the NVIDIA driver from the host."),
+          "driver_override. To use it in VMs, remove the NVIDIA driver from the host.",
+          remark="On a host that keeps other cards for itself, that may be meant."),
     Entry("gsp-firmware-missing", FAIL, SETUP,
           "The driver cannot load the GSP firmware of its own version.",
           "Install the driver's firmware package, so that /lib/firmware/nvidia/VERSION has it, and rebuild the "
@@ -130,35 +134,42 @@ ENTRIES = [
           "A setting of the kernel or of the NVIDIA module keeps the driver from the GPU.",
           "Correct the setting that the evidence names, in /etc/modprobe.d or on the kernel's command line."),
     Entry("driver-crashed", FAIL, DRIVER,
-          "The NVIDIA driver or the GPU's firmware crashed or hung. A kernel trace alone is a warning.",
-          "Reboot the machine, and try another driver version. If it comes back on one GPU only, suspect that GPU."),
+          "The NVIDIA driver or the GPU's firmware crashed or hung.",
+          "Reboot the machine, and try another driver version. If it comes back on one GPU only, suspect that GPU.",
+          remark="A kernel trace alone is a warning."),
     Entry("cuda-program-error", INCONCLUSIVE, SETUP,
-          "A program called CUDA in a way that is not valid. This says nothing against the GPU.",
+          "A program called CUDA in a way that is not valid.",
           "Run the program with CUDA_LAUNCH_BLOCKING=1 or under compute-sanitizer, to find the call. If it works on "
-          "another machine, compare the two drivers and CUDA versions."),
+          "another machine, compare the two drivers and CUDA versions.",
+          remark="This says nothing against the GPU."),
     Entry("gpu-command-refused", INCONCLUSIVE, SETUP,
-          "The GPU does not support what nvidia-smi or NVML was asked to do. This is no fault of the GPU.",
+          "The GPU does not support what nvidia-smi or NVML was asked to do.",
           "Check with nvidia-smi -q that the card has that feature, and the range of its values. A vGPU or a MIG "
-          "instance takes its settings from its host."),
+          "instance takes its settings from its host.",
+          remark="This is no fault of the GPU."),
     Entry("kernel-panicked", INCONCLUSIVE, DRIVER,
-          "The machine's kernel panicked. The logs do not show that a GPU was the cause.",
+          "The machine's kernel panicked.",
           "Read the call trace before that line. If it names nvidia or vfio, try another version of that driver. "
-          "Otherwise read the BMC's event log (ipmitool sel elist), and update the kernel."),
+          "Otherwise read the BMC's event log (ipmitool sel elist), and update the kernel.",
+          remark="The logs do not show that a GPU was the cause."),
     Entry("unrecognised-error", INCONCLUSIVE, DRIVER,
-          "A program of the GPU stack logged an error that gpuproof does not know. Before a run's load, before the "
-          "program's own success, or from the kernel's PCI code, this is a warning.",
+          "A program of the GPU stack logged an error that gpuproof does not know.",
           "Read the lines around this one in the log of the program that the finding names. If it proves harmless, "
-          "tell gpuproof's maintainers."),
+          "tell gpuproof's maintainers.",
+          remark="Before a run's load, before the program's own success, or from the kernel's PCI code, this is a "
+          "warning."),
     Entry("pcie-errors-corrected", WARNING, HARDWARE,
-          "A PCIe link had errors that it corrected (AER). No data was lost.",
-          "Nothing, if they are few. Otherwise reseat the card and its riser, or boot with pcie_aspm=off."),
+          "A PCIe link had errors that it corrected (AER).",
+          "Nothing, if they are few. Otherwise reseat the card and its riser, or boot with pcie_aspm=off.",
+          remark="No data was lost."),
     Entry("nvswitch-notice", WARNING, HARDWARE,
           "An NVSwitch logged an error that is not fatal (SXid).",
           "Nothing, unless it keeps coming. Then send the output of nvidia-bug-report.sh to the vendor."),
     Entry("display-failed", WARNING, DRIVER,
-          "The NVIDIA driver could not set up or drive a display. CUDA needs none.",
+          "The NVIDIA driver could not set up or drive a display.",
           "Begin with any Xid or NVRM line before it. On a machine that only computes, keep nvidia-drm from loading, "
-          "or set its modeset=0. Otherwise check the display's cable, and try another driver version."),
+          "or set its modeset=0. Otherwise check the display's cable, and try another driver version.",
+          remark="CUDA needs none."),
     Entry("driver-assertion", WARNING, DRIVER,
           "The NVIDIA driver logged a failed check of its own, as it also does on machines that work.",
           "Nothing, unless other findings name the same machine."),

@@ -14,9 +14,9 @@ ENTRIES = [
           "A VM that takes a node's NVSwitches must take all of its GPUs, since the others would have no fabric.",
           "Set gpu_count to the node's number of GPUs, or leave gpu_nvswitches out."),
     Entry("nvswitches-left-out", WARNING, SETUP,
-          "The VM takes a whole board without its NVSwitches. Unless its host gives it a fabric, NVLink will be turned "
-          "off, and the run cannot pass.",
-          "Add -e gpu_nvswitches=true, to gpu_setup.yml too if the node does not offer the switches yet."),
+          "The VM takes a whole board without its NVSwitches.",
+          "Add -e gpu_nvswitches=true, to gpu_setup.yml too if the node does not offer the switches yet.",
+          remark="Unless its host gives it a fabric, NVLink will be turned off, and the run cannot pass."),
     Entry("nvswitches-missing-in-guest", FAIL, SETUP,
           "gpu_nvswitches is set, and the guest's PCI bus has no NVSwitch.",
           "Check that the resource is the NVSwitches (lspci -nnk -d 10de::0680 on the node), or on a Blackwell board "
@@ -37,8 +37,9 @@ ENTRIES = [
           "Read Fabric Manager's log where the switches are, and check that the GPUs are in one active partition. If "
           "it is only slow, raise gpu_fabric_wait. Otherwise reset the GPUs and switches, and restart it."),
     Entry("nvlink-off", WARNING, SETUP,
-          "NVLink was not tested, because the driver ran with it turned off. gpuproof does that in a VM that has no "
-          "NVSwitches and gets no fabric from its host, since CUDA would not start otherwise.",
+          "NVLink was not tested, because the driver ran with it turned off.",
           "To test NVLink, give one VM all of the node's GPUs with gpu_nvswitches=true. If the host is meant to give "
-          "its VMs a fabric, check that its Fabric Manager runs and has activated this VM's partition."),
+          "its VMs a fabric, check that its Fabric Manager runs and has activated this VM's partition.",
+          remark="gpuproof does that in a VM that has no NVSwitches and gets no fabric from its host, since CUDA would "
+          "not start otherwise."),
 ]  # fmt: skip

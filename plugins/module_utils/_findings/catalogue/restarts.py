@@ -14,7 +14,7 @@ ENTRIES = [
           "The GPU may not survive a reset. Read the node's dmesg, try another reset_method in the card's sysfs "
           "folder, and update its firmware. The other findings say how far the boot came."),
     Entry("restart-changed-gpu", INCONCLUSIVE, SETUP,
-          "After a restart the VM got another card, so the first one was not seen to come back. If some card did come "
-          "back, this is a warning.",
-          "Set gpu_count to all of the node's cards, or keep the others occupied."),
+          "After a restart the VM got another card, so the first one was not seen to come back.",
+          "Set gpu_count to all of the node's cards, or keep the others occupied.",
+          remark="If some card did come back, this is a warning."),
 ]  # fmt: skip

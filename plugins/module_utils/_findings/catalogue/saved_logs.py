@@ -6,9 +6,10 @@ from .entry import FAIL, HARDWARE, INCONCLUSIVE, SETUP, Entry
 
 ENTRIES = [
     Entry("dcgm-found-fault", FAIL, HARDWARE,
-          "A test of dcgmi diag found a fault in a GPU or its links. Where DCGM only warns, so does this.",
+          "A test of dcgmi diag found a fault in a GPU or its links.",
           "Do what DCGM's message says. Otherwise reset the GPU, and run dcgmi diag -r 3 again. If it fails again, "
-          "send its output and that of nvidia-bug-report.sh to the vendor."),
+          "send its output and that of nvidia-bug-report.sh to the vendor.",
+          remark="Where DCGM only warns, so does this."),
     Entry("dcgm-test-failed", FAIL, SETUP,
           "A test of dcgmi diag failed, and its message names no fault of the hardware.",
           "Do what DCGM's message says. Check that DCGM's packages have one version and suit the driver's CUDA, and "
