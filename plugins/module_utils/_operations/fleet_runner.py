@@ -35,12 +35,23 @@ from .watch import ClusterWatcher, watch
 ROUND_SECONDS = 5
 
 
+@dataclass(frozen=True)
+class _Disposal:
+    """What is to become of a run. Until it has a result, it stays."""
+
+    removable: bool = False  # nothing of it has to stay in the cluster
+    unrecorded: bool = False  # its result has yet to be stored in the cluster
+
+
+_STAYS = _Disposal()
+_MAY_GO = _Disposal(removable=True)
+
+
 @dataclass
 class _Job:
     run: Run
+    disposal: _Disposal
     watcher: ClusterWatcher | None = None
-    removable: bool = True  # nothing of it has to stay in the cluster
-    unrecorded: bool = False  # its result is not in the cluster yet
     deleted: float | None = None
     gone: bool = False
     failing_since: float | None = None
@@ -68,14 +79,17 @@ class FleetRunner:
         self._parallel = min(settings.fleet_parallel, plan.runs_within_quota or settings.fleet_parallel)
         self._cache = ListCache(cluster, plan.id)
         self._queues = [
-            _NodeQueue([[_Job(plan.run(node, member)) for member in wave] for wave in node.waves])
+            _NodeQueue([[self._job_for(plan.run(node, member)) for member in wave] for wave in node.waves])
             for node in plan.nodes
         ]
         self._jobs = [job for queue in self._queues for wave in queue.waves for job in wave]
 
+    def _job_for(self, run: Run) -> _Job:
+        return _Job(run, _MAY_GO if run.id in self.results else _STAYS)
+
     @property
     def is_removable(self) -> bool:
-        return all(job.removable for job in self._jobs)
+        return all(job.disposal.removable for job in self._jobs)
 
     def run(self, say: Callable[[str], None], on_faults: Callable[[list[Finding]], None]) -> None:
         """See every run to its end. `on_faults` gets all the errors so far, whenever there is a new one."""
@@ -123,7 +137,7 @@ class FleetRunner:
             list(pool.map(lambda target: target.after_creation(self._cluster, target.seen.workload or {}), targets))
 
     def _unstarted(self) -> list[_Job]:
-        return [job for job in self._jobs if job.unrecorded or not (job.watcher or job.run.id in self.results)]
+        return [job for job in self._jobs if job.disposal.unrecorded or not (job.watcher or job.run.id in self.results)]
 
     def _admit(self) -> list[_NodeQueue]:
         """Return the nodes to work on. A node's whole wave starts at once, or waits."""
@@ -148,24 +162,25 @@ class FleetRunner:
         for job in wave:
             self._step(job)
         # Until every run of the node is over, each keeps its cards from being handed to another.
-        if any(job.run.id not in self.results or job.unrecorded for job in wave):
+        if any(job.run.id not in self.results or job.disposal.unrecorded for job in wave):
             return False
-        leaving = [job for job in wave if job.removable and not job.gone] if self._remove or queue.waves[1:] else []
+        if not (self._remove or queue.waves[1:]):
+            return True
+        leaving = [job for job in wave if job.disposal.removable and not job.gone]
         for job in leaving:
             if error := self._attempt(job, self._clear):
-                job.removable = False
+                job.disposal = _STAYS
                 self.troubles += findings_of(error)
-        return all(job.gone or not job.removable for job in leaving)
+        return all(job.gone or not job.disposal.removable for job in leaving)
 
     def _step(self, job: _Job) -> None:
         """Start the run or look at it, and record its result once it has one."""
         if job.run.id not in self.results and (error := self._attempt(job, self._follow)):
             found = [*(job.watcher.status.findings if job.watcher else []), *findings_of(error)]
             self._end(job, _without_evidence(job.run, found), not (job.watcher or isinstance(error, ApiError)))
-        if job.unrecorded and (error := self._attempt(job, self._record_result)):
+        if job.disposal.unrecorded and (error := self._attempt(job, self._record_result)):
             # Then its log is all that another machine could go by.
-            job.removable = False
-            job.unrecorded = False
+            job.disposal = _STAYS
             self.troubles += findings_of(error)
 
     def _attempt(self, job: _Job, work: Callable[[_Job], None]) -> Exception | None:
@@ -191,14 +206,13 @@ class FleetRunner:
 
     def _end(self, job: _Job, found: RunOutcome, removable: bool) -> None:
         self.results[job.run.id] = found
-        job.removable = removable
         job.watcher = None
         # A run that is not removable is looked at again by a later collection, but a fault is a fault for good.
-        job.unrecorded = removable or found["verdict"] == FAIL
+        job.disposal = _Disposal(removable, unrecorded=removable or found["verdict"] == FAIL)
 
     def _record_result(self, job: _Job) -> None:
         self._fleet.add_result(job.run.id, self.results[job.run.id])
-        job.unrecorded = False
+        job.disposal = replace(job.disposal, unrecorded=False)
 
     def _start(self, job: _Job) -> None:
         run = job.run
