@@ -66,8 +66,18 @@ def test_the_tests_for_real_gpus_need_only_pytest_and_python_3_10():
 
 
 def test_no_class_name_has_two_meanings():
-    names = Counter(node.name for _, node in nodes(ast.ClassDef) if not node.name.startswith("_"))
+    names = Counter(node.name for _, node in nodes(ast.ClassDef))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_a_line_has_one_assignment():
+    def is_a_tuple(value):
+        return is_a_tuple(value.body) if isinstance(value, ast.IfExp) else isinstance(value, ast.Tuple)
+
+    def has_several(node):
+        return len(node.targets) > 1 or (isinstance(node.targets[0], ast.Tuple) and is_a_tuple(node.value))
+
+    assert [f"{path}:{node.lineno}" for path, node in nodes(ast.Assign) if has_several(node)] == []
 
 
 def test_only_the_tools_package_tests_for_a_tools_name():

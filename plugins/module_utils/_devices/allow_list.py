@@ -56,7 +56,8 @@ def permission(target: patches.ConfigResource, device: Device) -> patches.Edit:
 
     It replaces an entry that is disabled, or that leaves no room for another.
     """
-    list_name, key = (MDEV_LIST, "mdevNameSelector") if device.kind == VGPU else (PCI_LIST, target.pci_selector)
+    list_name = MDEV_LIST if device.kind == VGPU else PCI_LIST
+    key = "mdevNameSelector" if device.kind == VGPU else target.pci_selector
     path = (*target.parent, "permittedHostDevices", list_name)
     entries: list[Object] = dig(target.item, *path, default=[])
     disabled = next((e for e in entries if e["resourceName"] == device.name and e.get("disabled")), None)

@@ -24,7 +24,10 @@ from .transcript import distinct_records
 
 RESULT = "result.json"
 INCIDENTS = "incidents.json"
-PAGE, JUNIT, SUMMARY = REPORTS = ("report.html", "junit.xml", "summary.md")
+PAGE = "report.html"
+JUNIT = "junit.xml"
+SUMMARY = "summary.md"
+REPORTS = (PAGE, JUNIT, SUMMARY)
 SAMPLES = "nvidia-smi.csv"
 JOURNAL = "journal.log"
 TIMELINE = "timeline.json"

@@ -217,7 +217,7 @@ class _Metered(io.RawIOBase):
         return size
 
     def has_data_after(self, offset: int) -> bool:
-        """Whether anything but zeros follows that offset. Reading on also makes a decompressor check its sum."""
+        """Return whether anything but zeros follows that offset. Reading on makes a decompressor check its sum."""
         while self.read(MIB):
             pass
         return self._data_ends > offset

@@ -181,9 +181,9 @@ def _thinned(points: list[_Point], width: float, offset: float) -> list[list[flo
     """Means keep a day readable, and the extremes keep one bad sample in sight."""
     thinned = []
     for _, grouped in groupby(points, lambda point: point.at // width):
-        first, *rest = group = list(grouped)
-        at, mean, low, high = first[:4]
-        if rest:
+        group = list(grouped)
+        at, mean, low, high = group[0][:4]
+        if len(group) > 1:
             samples = sum(point.samples for point in group)
             at = sum(point.at * point.samples for point in group) / samples
             mean = sum(point.mean * point.samples for point in group) / samples

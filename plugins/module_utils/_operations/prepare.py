@@ -29,7 +29,7 @@ from .watch import RunWatcher
 def prepare(cluster: Cluster, settings: Settings, say: Callable[[str], None], check_mode: bool) -> Object:
     """Bring the DataSource gpu_golden_datasource into the state that gpu_golden_state names."""
     namespace = namespace_of(cluster, settings)
-    job = _Job(cluster, replace(settings, namespace=namespace), say, check_mode)
+    job = _Preparer(cluster, replace(settings, namespace=namespace), say, check_mode)
     if settings.golden_state == "absent":
         return job.remove()
     if refusals := checks.check_settings(settings, namespace):
@@ -37,7 +37,7 @@ def prepare(cluster: Cluster, settings: Settings, say: Callable[[str], None], ch
     return job.provide()
 
 
-class _Job:
+class _Preparer:
     def __init__(self, cluster: Cluster, settings: Settings, say: Callable[[str], None], check_mode: bool) -> None:
         self._cluster = cluster
         self._settings = preparation_settings(settings)

@@ -169,7 +169,8 @@ def _node(snapshot: Snapshot, policy: Object, mode: str, node: Node, offers: boo
 def _known_cause(snapshot: Snapshot, mode: str, node: Node, pods: list[Object], blocked: bool) -> Finding | None:
     lines = [f"{name_of(pod)}: {line}" for pod in pods for line in (*_log(snapshot, pod), *operands.state_lines(pod))]
     known = signatures.recognise(_SIGNATURES[mode], lines)
-    finding_id, evidence = (known.finding_id, [known.line]) if known else (None, [])
+    finding_id = known.finding_id if known else None
+    evidence = [known.line] if known else []
     # Containers use the host's driver, and on a vGPU node it may be the vGPU Manager.
     if (
         blocked

@@ -78,8 +78,8 @@ def _chart(timeline: Timeline, lines: list[Line], title: str, unit: str) -> Html
     low = min(point[2] for point in points)
     high = max(point[3] for point in points)
     # At most three quarters of the top, so that GPUs can be told apart and yet noise does not look like a fault.
-    floor = min(0.75 * high, *(point[1] for point in points))
-    floor, ceiling = (0, max(100, high)) if unit == "%" else (floor, high)
+    floor = 0 if unit == "%" else min(0.75 * high, *(point[1] for point in points))
+    ceiling = max(100, high) if unit == "%" else high
     frame = Frame(timeline["seconds"], floor, ceiling, bottom=150 if len(lines) > 4 and unit != "%" else 112)
     description = f"{title} over {duration(timeline['seconds'])}: from {amount(low)} to {amount(high, unit)}"
     parts = [_shades(timeline, frame), *frame.scale(), *frame.clock(), *_rules(timeline, frame, 0, frame.bottom)]

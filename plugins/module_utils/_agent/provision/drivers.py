@@ -96,9 +96,11 @@ def require_as_named(on_disk: Driver, setup: ProvisioningConfig) -> None:
     if setup.driver_url:
         return
     if setup.driver_version and not on_disk.is_of(setup.driver_version):
-        name, value = "gpu_driver_version", setup.driver_version
+        name = "gpu_driver_version"
+        value = setup.driver_version
     elif setup.driver_module and setup.driver_module != on_disk.module:
-        name, value = "gpu_driver_module", setup.driver_module
+        name = "gpu_driver_module"
+        value = setup.driver_module
     else:
         return
     raise Unsupported(

@@ -184,7 +184,7 @@ class Log:
 
 
 def is_of_one_program(lines: Sequence[str]) -> bool:
-    """Whether a log opens with a program's banner. It is then that program's, even where it quotes the kernel."""
+    """Return whether a log opens with a program's banner. It is then that program's, even if it quotes the kernel."""
     return any(_BANNERS.find(LogLine(text)) for text in lines[:_OPENING_LINES])
 
 

@@ -40,7 +40,7 @@ def names_a_gpu_or_vm(text: str) -> bool:
 
 
 def may_concern_a_gpu_or_vm(text: str) -> bool:
-    """Whether a text in lower case names a GPU or a VM, or a program or a part that serves them."""
+    """Return whether a text in lower case names a GPU or a VM, or a program or a part that serves them."""
     return names_a_gpu_or_vm(text) or bool(_NEAR_OUR_BUSINESS.search(text))
 
 
