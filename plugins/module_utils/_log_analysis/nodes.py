@@ -24,8 +24,8 @@ def read_nodes(lines: list[str]) -> list[Finding] | None:
             name = section[1].lower()
             if not nodes or name in nodes[-1]:
                 nodes.append({})
-            amounts = {}
-            nodes[-1][name] = amounts
+            nodes[-1][name] = {}
+            amounts = nodes[-1][name]
         elif amounts is not None and (amount := _AMOUNT.fullmatch(line)):
             if amount[1].startswith(_GPU_PREFIXES) and amount[2].isdecimal():
                 amounts[amount[1]] = int(amount[2])
