@@ -21,7 +21,7 @@ class ActionModule(ClusterAction):
         )
 
         def step() -> Object:
-            settings = parse_options("gpu_collect", args)
+            settings = parse_options("gpu_collect", args, self.play.prefix)
             return collect(
                 Cluster(args), settings, self.say, args["finish"], args["remove"], self.play.update_placeholder
             )

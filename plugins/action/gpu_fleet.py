@@ -26,7 +26,7 @@ class ActionModule(ClusterAction):
                 self.say(f"Fleet {run['id']}. If it is interrupted, go on with: {self.play.resume_command(run)}")
 
         def step() -> Object:
-            settings = parse_options("gpu_fleet", args)
+            settings = parse_options("gpu_fleet", args, self.play.prefix)
             cluster = Cluster(args)
             return fleet.run(cluster, settings, self.say, self._task.check_mode, args["remove"], interim, args["wait"])
 

@@ -38,7 +38,7 @@ class ActionModule(ControllerAction):
             self.show(ConsoleLine(plain(f"{host}: {text}", 1000)))
 
         def step() -> Object:
-            settings = parse_options("gpu_host", args)
+            settings = parse_options("gpu_host", args, self.play.prefix)
             return load_host(remote, host, settings, say, check_only, self.play.update_placeholder)
 
         with unwinding_on_signals():

@@ -23,7 +23,8 @@ class ActionModule(ClusterAction):
                 batch = self.play.steps_by_host(self.play.batch, same="task")
                 if refusal := shared_runs.before_launch(self.play.host, batch):
                     raise FindingsError(refusal)
-            launched = launch_all(Cluster(args), parse_options("gpu_launch", args), self._task.check_mode)
+            settings = parse_options("gpu_launch", args, self.play.prefix)
+            launched = launch_all(Cluster(args), settings, self._task.check_mode)
             del launched["vm"]  # the report does not need it
             return launched
 

@@ -17,7 +17,7 @@ class ActionModule(ClusterAction):
         args = self.cluster_options("gpu_preflight")
 
         def step() -> Object:
-            settings = parse_options("gpu_preflight", args)
+            settings = parse_options("gpu_preflight", args, self.play.prefix)
             return preflight(Cluster(args), settings, self.say)
 
         return task_result(step, args["mode"])

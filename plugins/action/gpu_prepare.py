@@ -17,7 +17,7 @@ class ActionModule(ClusterAction):
         args = self.cluster_options("gpu_prepare", golden_datasource={"type": "str", "required": True})
 
         def step() -> Object:
-            settings = parse_options("gpu_prepare", args)
+            settings = parse_options("gpu_prepare", args, self.play.prefix)
             return prepare(Cluster(args), settings, self.say, self._task.check_mode)
 
         return task_result(step)

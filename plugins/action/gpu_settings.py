@@ -21,6 +21,7 @@ from ..module_utils._kube import kubeconfig
 from ..module_utils._operations import interim
 from ..module_utils._operations.errors import task_result
 from ..module_utils._report import console
+from ..module_utils._settings import needs
 from ..module_utils._settings.argspec import MODULE_SETTINGS, SECRET_SETTINGS, VARIABLES, spelled
 from ..module_utils._settings.entry_points import ENTRY_POINTS
 from ..module_utils._settings.schema import Settings
@@ -33,6 +34,7 @@ from ..plugin_utils._action import ControllerAction
 _OLDEST_ANSIBLE = "2.19.4"
 _OF_FLEETS = ("fleet_id", "isolation", "expected_gpus", "expected_model", "retest", "quarantine")
 _VARIABLES = [f"gpu_{name}" for name in VARIABLES]
+_NEEDS = {"analyze": needs.of_an_analysis, "golden_image": needs.of_a_golden_image}
 
 
 class ActionModule(ControllerAction):
@@ -84,6 +86,8 @@ class ActionModule(ControllerAction):
         meant = self._templar.template(task_vars.get("__gpu_meant_hosts")) if outcome["on_hosts"] else None
         _check_hosts(settings, meant, task_vars)
         strays += stray_variables.warnings(entry, task_vars)
+        if name in _NEEDS and (refusals := _NEEDS[name](settings)):
+            raise FindingsError(*refusals, *strays)
         self.show(*console.finding_lines(strays))  # now, while there is time to stop the playbook
         return {
             "valid": True,
@@ -152,6 +156,9 @@ def _options(settings: Settings) -> Object:
     for module, names in MODULE_SETTINGS.items():
         login = ("kubeconfig", "context") if "namespace" in names else ()
         options[module] = {name: given[name] for name in (*names, *login) if given[name] is not None}
+    if settings.traits.in_a_pod:  # gpu_prepare has no such mode, and an image is removed whatever the mode
+        options["gpu_prepare"].pop("mode")
+        options["gpu_prepare"].pop("device_name", None)
     return {"settings": _public(values), "options": options}
 
 

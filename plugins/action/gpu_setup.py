@@ -34,7 +34,8 @@ class ActionModule(ClusterAction):
 
         def step() -> Object:
             shown = kubeconfig.for_commands(args.get("kubeconfig"))
-            settings = replace(parse_options("gpu_setup", args), kubeconfig=shown, context=args.get("context"))
+            settings = parse_options("gpu_setup", args, self.play.prefix)
+            settings = replace(settings, kubeconfig=shown, context=args.get("context"))
             # Ansible removes its own temporary folder when the playbook ends, also after Ctrl-C.
             folder = tempfile.mkdtemp(prefix="gpuproof-", dir=constants.DEFAULT_LOCAL_TMP)
             return set_up(args, settings, folder, partial(self._helm, task_vars), changes, self._warn)

@@ -13,6 +13,7 @@ author:
 description:
   - Writes a Containerfile that boots a stock disk once, without a GPU, has gpuproof's own set-up install the driver and
     the load tool, and packs the disk as a container disk. Builds nothing itself, and needs no cluster.
+  - To start from a URL, a PVC or a DataSource, or to register RHEL with a Secret, use M(gpuproof.core.gpu_prepare).
 extends_documentation_fragment:
   - gpuproof.core.attributes
   - gpuproof.core.settings.gpu_golden_image

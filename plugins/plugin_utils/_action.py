@@ -41,9 +41,9 @@ class ControllerAction(ActionBase):
     def act(self, task_vars: dict[str, Any]) -> Object:
         raise NotImplementedError
 
-    def options(self, spec: Object) -> Object:
+    def options(self, spec: Object, module: str = "") -> Object:
         """Return the task's options, or raise FindingsError. Ansible's own refusal would quote the values."""
-        if problems := refusals(spec, self._task.args):
+        if problems := refusals(spec, self._task.args, module=module):
             raise FindingsError(*problems)
         return dict(ArgumentSpecValidator(spec).validate(self._task.args).validated_parameters)
 

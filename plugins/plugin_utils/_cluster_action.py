@@ -26,7 +26,7 @@ gc.freeze()
 class ClusterAction(ControllerAction):
     def cluster_options(self, module: str, **own_options: Any) -> Object:
         """Take options and credentials as a module would."""
-        args = self.options({**argument_spec(module), **auth_spec(), **own_options})
+        args = self.options({**argument_spec(module), **auth_spec(), **own_options}, module)
         # A module would get the task's environment, K8S_AUTH_* among it. This process serves one task only.
         environment: dict[str, Any] = {}
         self._compute_environment_string(environment)

@@ -21,9 +21,11 @@ from ..module_utils._operations.shared_runs import StepsByHost
 from ..module_utils._report.ledger import Ledger
 from ..module_utils._report.saving import save_latest
 from ..module_utils._settings.entry_points import ENTRY_POINTS
+from ..module_utils._settings.schema import Settings, TaskOptions
 
 _CLONE_PLAYBOOKS = Path(__file__).resolve().parents[2] / "playbooks"
 _RUN_STEPS = ENTRY_POINTS["main"].steps
+_ALL_STEPS = {"host", *(step for entry in ENTRY_POINTS.values() for step in entry.steps)}
 
 
 class Play:
@@ -59,6 +61,15 @@ class Play:
         """For the result of one of the role's steps, the field that names the check of the settings that it follows."""
         is_step = any(self._registers(f"__gpu_{name}") for name in _RUN_STEPS)
         return {"after": dig(self._task_vars, "__gpu_settings", "task")} if is_step else {}
+
+    @property
+    def prefix(self) -> str:
+        """What the user wrote in front of the settings' names: gpu_ if the task is one of a role's steps.
+
+        The task itself tells. The variables that the role has registered are still there for later tasks.
+        """
+        is_step = any(self._registers(f"__gpu_{name}") for name in _ALL_STEPS)
+        return Settings.prefix if is_step else TaskOptions.prefix
 
     def steps_by_host(self, hosts: Iterable[str], same: str) -> StepsByHost:
         """Return what the role has registered for the hosts whose settings the same "play" or "task" checked."""

@@ -184,7 +184,6 @@ def test_what_cannot_be_prepared_is_refused_before_anything_is_created(lab, user
         assert ids(user.prepare(golden_datasource="theirs", golden_state=state)) == ["golden-name-taken"]
     assert data_source(user, "theirs")
     assert ids(user.prepare(disk_datasource="golden")) == ["setting-invalid"]
-    assert ids(user.prepare(mode="container")) == ["setting-invalid"]
     assert ids(user.prepare(disk_datasource="absent")) == ["disk-source-missing"]
     assert ids(user.prepare(mode="vgpu")) == ["combination-unsupported"]
     user.log_in("editor")  # who has no role here

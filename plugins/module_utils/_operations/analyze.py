@@ -17,13 +17,13 @@ from .._log_analysis.unread import UnreadFile
 from .._model.result_types import Result
 from .._model.run import new_id
 from .._report import saving
+from .._settings import needs
 from .._settings.schema import Settings
-from .._settings.validation import invalid
 
 
 def analyze(settings: Settings, check_mode: bool = False) -> Result:
-    if not settings.logs:
-        raise FindingsError(invalid("gpu_logs", "gpu_logs must name a file, a folder, or a list of them."))
+    if refusals := needs.of_an_analysis(settings):
+        raise FindingsError(*refusals)
     readings = _Logs(settings).read()
     document = verdict.conclude(readings, [], settings.thresholds)
     if not check_mode:

@@ -51,11 +51,13 @@ def completed(outcome: Object) -> Object:
 
 
 def _in_options(error: Finding) -> str:
-    """Return the end of a failed task's message. Findings name the role's variables, and a task has options."""
+    """Return the end of a failed task's message. The catalogue names the role's variables, and a task has options."""
     if error.points_at != SETUP:
         return ""
     variable = error.subject.name if error.subject.kind == "setting" else ""
     option = variable.removeprefix("gpu_")
+    if error.id == "setting-invalid" and variable and option == variable:  # it is worded for a task
+        return ""
     example = f": write {option} for {variable}" if option != variable and option in declarations() else ""
     return f" In a task, a setting has no gpu_ in front{example}."
 
@@ -65,6 +67,10 @@ class _DiscreetModule(AnsibleModule):  # type: ignore[misc]  # Ansible has no ty
 
     no_log hides only the options that are secret as a whole, and not a password in a proxy's URL or in a patch.
     """
+
+    def __init__(self, name: str, own_options: Object) -> None:
+        self._short_name = name  # Ansible refuses options before its __init__ returns
+        super().__init__({**argument_spec(name), **own_options}, supports_check_mode=True)
 
     def log(self, msg: str, log_args: Object | None = None) -> None:
         """Log nothing. Ansible calls this with the options."""
@@ -77,13 +83,13 @@ class _DiscreetModule(AnsibleModule):  # type: ignore[misc]  # Ansible has no ty
         if validation and validation.errors.messages:
             # self.params has lost the values that were refused.
             given = {name: value for name, value in _load_params().items() if not name.startswith("_ansible_")}
-            result = completed({"findings": printed(refusals(self.argument_spec, given))})
+            result = completed({"findings": printed(refusals(self.argument_spec, given, module=self._short_name))})
             msg = result.pop("msg", "Ansible refused the options.")
         super().fail_json(msg, **result, invocation={})
 
 
 def run_module(name: str, step: Callable[[AnsibleModule, Settings], Object], **own_options: Any) -> None:
-    module = _DiscreetModule({**argument_spec(name), **own_options}, supports_check_mode=True)
+    module = _DiscreetModule(name, own_options)
     # Ansible would blank every value of a kubeconfig out of the result, such as a context called "gpu" or a
     # plugin's argument "1". No result holds the kubeconfig.
     module.no_log_values -= set(_values(module.params.get("kubeconfig")))

@@ -6,19 +6,14 @@ from pathlib import Path
 
 from .._common.objects import Object
 from .._evidence.files import replacing
-from .._findings.finding import Finding, FindingsError, finding
-from .._findings.subject import Subject
+from .._findings.finding import FindingsError
 from .._manifests.golden_image import build_context
 from .._preflight import combinations
 from .._settings.schema import Settings
 
 
 def write_build_context(settings: Settings, check_mode: bool) -> Object:
-    if settings.subscription_secret:
-        summary = "A container disk is built outside the cluster, where gpu_subscription_secret cannot be read."
-        fix = "Add -e gpu_golden_datasource=NAME to prepare the disk in the cluster, or use gpu_package_mirror."
-        raise FindingsError(finding("setting-invalid", Subject("setting", "gpu_subscription_secret"), summary, fix=fix))
-    if refusals := _other_sources(settings) or combinations.check(settings, device_name=""):
+    if refusals := combinations.check(settings, device_name=""):
         raise FindingsError(*refusals)
     folder = Path(settings.build_dir).absolute()
     files = {folder / name: text for name, text in build_context(settings).items()}
@@ -28,16 +23,3 @@ def write_build_context(settings: Settings, check_mode: bool) -> Object:
             Path(file.name).chmod(0o600)  # the user data can hold a proxy's password
             file.write(text)
     return {"changed": bool(stale), "build_dir": str(folder)}
-
-
-def _other_sources(settings: Settings) -> list[Finding]:
-    """Refuse the sources that a Containerfile cannot start from."""
-    fix = (
-        "Add -e gpu_golden_datasource=NAME to prepare that disk in the cluster. "
-        "For a container disk, name the stock one in gpu_disk_registry."
-    )
-    return [
-        finding("setting-invalid", Subject("setting", name), f"A container disk cannot be built from {name}.", fix=fix)
-        for name in ("gpu_disk_url", "gpu_disk_pvc", "gpu_disk_datasource")
-        if getattr(settings, name.removeprefix("gpu_"))
-    ]

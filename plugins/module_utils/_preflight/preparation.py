@@ -16,14 +16,9 @@ from . import combinations, guest_setup, kubevirt, namespace, storage
 def check_settings(settings: Settings, namespace_name: str) -> list[Finding]:
     """Refuse what the user has given, if no cluster could prepare it."""
     name = settings.golden_datasource
-    if settings.traits.in_a_pod:
-        return [invalid("gpu_mode", "A golden image is a VM's disk, and gpu_mode=container has no VM.")]
     if settings.disk_datasource in (name, f"{namespace_name}/{name}"):
-        summary = f"gpu_disk_datasource names {name}, which is the image to prepare. It must name the stock disk."
-        return [invalid("gpu_disk_datasource", summary)]
-    if settings.image_pull_secret:
-        summary = "CDI cannot import with gpu_image_pull_secret. Use gpu_disk_registry and gpu_disk_secret."
-        return [invalid("gpu_image_pull_secret", summary)]
+        source = f"{settings.prefix}disk_datasource"
+        return [invalid(source, f"{source} names {name}, which is the image to prepare. It must name the stock disk.")]
     return []
 
 

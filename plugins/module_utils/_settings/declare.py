@@ -26,8 +26,9 @@ DEFINING = (LOAD, VM, DISK, GUEST, POD)
 def setting(section: str, kind: str | type, default: Any, description: str, **rules: Any) -> Any:
     """Declare a field.
 
-    Rules: choices, elements, between (low, high), format (see validation.py), secret, takes_a_unit (of time), and
-    varies (other settings can change the default, so Ansible must not fill it in).
+    Rules: choices, elements, between (low, high), format (see validation.py), secret, takes_a_unit (of time),
+    varies (other settings can change the default, so Ansible must not fill it in), and as_option (a description that
+    holds for every module, where the variable's does not; option_descriptions.py has those for one module).
     """
     metadata = {"section": section, "kind": kind, "default": default, "description": description, **rules}
     if isinstance(kind, type):

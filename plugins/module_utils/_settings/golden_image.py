@@ -16,6 +16,7 @@ class GoldenImage:
         "For `gpu_golden_image.yml`: prepare the disk in the cluster, and publish it as a DataSource of this name. "
         "Without it, the playbook writes the build context of a container disk.",
         format="short label",
+        as_option="The name of the DataSource that publishes the prepared disk.",
     )
     golden_state: str = setting(
         ROLE,
@@ -23,4 +24,5 @@ class GoldenImage:
         "present",
         "For `gpu_golden_image.yml`: `absent` removes the DataSource `gpu_golden_datasource` and its disk.",
         choices=["present", "absent"],
+        as_option="With `absent`, remove the DataSource `gpu_golden_datasource` and its disk.",
     )

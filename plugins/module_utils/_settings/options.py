@@ -9,12 +9,13 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from .._findings.finding import Finding, finding
 from .._findings.subject import Subject
+from .argspec import LEFT_OUT
 from .validation import KINDS, is_quotable, refused_value
 
 _FIX = "Correct the task's option; ansible-doc lists the module's options."
 
 
-def refusals(spec: Mapping[str, Any], given: Mapping[str, Any], fix: str = _FIX) -> list[Finding]:
+def refusals(spec: Mapping[str, Any], given: Mapping[str, Any], fix: str = _FIX, module: str = "") -> list[Finding]:
     """Return a finding for each option that the argument spec refuses or does not have."""
     problems = {}
     unknown = set(given)
@@ -27,8 +28,10 @@ def refusals(spec: Mapping[str, Any], given: Mapping[str, Any], fix: str = _FIX)
     for key in sorted(unknown, key=str):
         name = key if is_quotable(key) else "of that name"
         problems[name] = f"There is no option {name}."
+    instead = LEFT_OUT.get(module, {})
     return [
-        finding("setting-invalid", Subject("setting", name), summary, fix=fix) for name, summary in problems.items()
+        finding("setting-invalid", Subject("setting", name), summary, fix=instead.get(name, fix))
+        for name, summary in problems.items()
     ]
 
 

@@ -7,7 +7,7 @@ from here. The role's variable is the name with "gpu_" in front.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from .._agent.provision import drivers
 from .._common.modes import CONTAINER, HOST, PASSTHROUGH, VGPU, Mode, Traits, traits_of
@@ -54,6 +54,7 @@ class Settings(GoldenImage, ClusterSetup):
         PASSTHROUGH,
         "Where the load runs: in a VM with whole cards or vGPUs, in a pod, or on hosts with no cluster.",
         choices=[PASSTHROUGH, VGPU, CONTAINER, HOST],
+        as_option="Where the load runs: in a VM with whole cards or vGPUs, or in a pod.",
     )
     device_name: str | None = setting(
         LOAD,
@@ -132,6 +133,7 @@ class Settings(GoldenImage, ClusterSetup):
         between=(0, 365 * DAY),
         takes_a_unit=True,
         varies=True,
+        as_option="Seconds of load in a cycle.",
     )
     cycles: int = setting(
         LOAD,
@@ -248,6 +250,8 @@ class Settings(GoldenImage, ClusterSetup):
         "GPUs. Preflight finds the switches, or you name them, as in `nvidia.com/GH100_H100_NVSWITCH=4`. A golden "
         "image gets Fabric Manager for them, and `gpu_setup.yml` makes them available.",
         format="nvswitches",
+        as_option="The NVSwitches that a VM gets with all of its node's GPUs, so that NVLink is tested. "
+        "Their resource and its count are written as in `nvidia.com/GH100_H100_NVSWITCH=4`.",
     )
     vgpu_display: bool = setting(VM, "bool", False, "Give the guest a display backed by its first vGPU.")
     ssh_keys: list[str] = setting(
@@ -445,6 +449,7 @@ class Settings(GoldenImage, ClusterSetup):
         "By default a fleet takes every node that `gpu_node_selector` matches, or else every GPU node.",
         elements="str",
         format="names",
+        as_option="The names of nodes, as a list or joined by commas.",
     )
     fleet_per: str = setting(
         FLEET,
@@ -519,6 +524,7 @@ class Settings(GoldenImage, ClusterSetup):
         None,
         "The limits beyond which a reading is a fault. They are stored with the run, for later collections. "
         "For the role, each key is also a variable, such as `gpu_max_temperature`.",
+        as_option="The limits beyond which a reading is a fault.",
     )
     baseline: str | None = setting(
         WATCH,
@@ -531,9 +537,20 @@ class Settings(GoldenImage, ClusterSetup):
     all_owners: bool = setting(WATCH, "bool", False, "Let the clean-up take other owners' runs too.")
 
     logs: list[str] = setting(
-        ROLE, "list", [], "For `gpu_analyze.yml`: a file, a folder, or a list of them.", elements="path"
+        ROLE,
+        "list",
+        [],
+        "For `gpu_analyze.yml`: a file, a folder, or a list of them.",
+        elements="path",
+        as_option="The logs to judge: a file, a folder, or a list of them.",
     )
-    build_dir: str = setting(ROLE, "path", "gpuproof-image", "For `gpu_golden_image.yml`: the folder to write.")
+    build_dir: str = setting(
+        ROLE,
+        "path",
+        "gpuproof-image",
+        "For `gpu_golden_image.yml`: the folder to write.",
+        as_option="The folder to write.",
+    )
     hosts: str | None = setting(
         ROLE,
         "str",
@@ -567,6 +584,8 @@ class Settings(GoldenImage, ClusterSetup):
     chosen_timeouts: tuple[str, ...] = ()
     # Whether the user set `tool`. A tool that was named is never replaced.
     tool_is_named: bool = False
+    # What the user wrote in front of each name, for refusals. It is no field, so that nothing records or returns it.
+    prefix: ClassVar[str] = "gpu_"
 
     @property
     def fallback_tool(self) -> str | None:
@@ -604,3 +623,9 @@ class Settings(GoldenImage, ClusterSetup):
     def volume_mode(self) -> str | None:
         """The mode to ask for. A clone into another mode than its source's would be a slow copy, so CDI chooses."""
         return self.disk_volume_mode or (None if self.clones_a_disk else "Filesystem")
+
+
+class TaskOptions(Settings):
+    """Settings that a task of the user's own gave to a module, and not the role."""
+
+    prefix = ""

@@ -19,10 +19,10 @@ from .._findings.finding import Finding, FindingsError, finding
 from .._findings.subject import Subject
 from .._protocol import urls
 from .._protocol.shape import SHORTEST_PERIOD, Shape
-from .argspec import MODULE_SETTINGS, Declaration, declarations, option, spelled
+from .argspec import MODULE_SETTINGS, Declaration, declarations, meaning, option, spelled
 from .conflicts import conflicts, dependent_defaults
 from .limits import Thresholds, Timeouts
-from .schema import Settings
+from .schema import Settings, TaskOptions
 
 # Of a run or a fleet.
 ID = r"\d{8}-\d{6}-[0-9a-f]{4}"
@@ -100,6 +100,7 @@ def _is_kubeconfig(value: Any) -> bool:
     return isinstance(value, dict) or (isinstance(value, str) and value.isprintable())
 
 
+# What each format expects, and its check. {use} stands for the settings that take a login instead.
 _FORMATS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "label": ("at most 63 lower-case letters, digits and inner dashes", _matches(_LABEL)),
     "short label": ("at most 55 lower-case letters, digits and inner dashes", _matches(f"(?=.{{1,55}}$){_LABEL}")),
@@ -118,12 +119,8 @@ _FORMATS: dict[str, tuple[str, Callable[[Any], bool]]] = {
         lambda value: isinstance(value, bool) or _matches(rf"{_NAME}/{_WORD}=(?:[1-9]|[12]\d|3[012])")(value),
     ),
     "size": ("a size of at least 1Gi, with its unit, such as 16Gi", _is_size),
-    "image": (
-        "an image such as registry.example.com/gpu-guest:1, without a login (use gpu_image_pull_secret or "
-        "gpu_disk_secret)",
-        _matches(_IMAGE),
-    ),
-    "url": ("an http or https URL without a password (use gpu_disk_secret), and with any @ as %40", _is_disk_url),
+    "image": ("an image such as registry.example.com/gpu-guest:1, without a login{use}", _matches(_IMAGE)),
+    "url": ("an http or https URL without a password{use}, and with any @ as %40", _is_disk_url),
     "guest url": (f"an http or https URL. In a password, {urls.ESCAPES}", _is_guest_url),
     "kubeconfig": ("a path or a mapping (from_yaml makes one of a kubeconfig's text)", _is_kubeconfig),
     "sha256": ("64 hexadecimal digits", _matches(r"[0-9a-fA-F]{64}")),
@@ -140,7 +137,10 @@ _FORMATS: dict[str, tuple[str, Callable[[Any], bool]]] = {
         f"a period of at least {SHORTEST_PERIOD} seconds",
         lambda text: bool(Shape.parse(text)),
     ),
-    "tolerations": ("a list of Kubernetes tolerations, such as [{key: dedicated, operator: Exists}]", _are_tolerations),
+    "tolerations": (
+        "a list of Kubernetes tolerations, such as [{{key: dedicated, operator: Exists}}]",
+        _are_tolerations,
+    ),
     "release": ("at most 53 lower-case letters, digits, dashes and dots", _matches(f"(?=.{{1,53}}$){_NAME}")),
     "chart": ("a chart's name, an oci:// reference or a path", _matches(r"oci://\w[-\w./:]*|(?!-|.*://|.*:.*@).+")),
     "chart version": ("an exact version, such as v25.10.1", _matches(r"v?\d+\.\d+\.\d+(?:[-+][-+\w.]+)?")),
@@ -150,6 +150,7 @@ _FORMATS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "label value": ("a label's value, such as A10-12Q", _matches(_WORD)),
     "public keys": ("a list of OpenSSH public keys", _are_public_keys),
 }
+_LOGINS = {"image": ("image_pull_secret", "disk_secret"), "url": ("disk_secret",)}
 KINDS = {
     "bool": "true or false",
     "dict": "a mapping",
@@ -162,7 +163,7 @@ KINDS = {
 
 
 def parse(given: Mapping[str, Any], prefix: str = "gpu_", fleet: bool = False) -> Settings:
-    """Read settings by their bare names; other keys are ignored. `prefix` is for the messages."""
+    """Read settings by their bare names; other keys are ignored. `prefix` is for refusals, also later ones."""
     problems: list[Finding] = []
     values = _read(Settings, given, prefix, problems)
     values["thresholds"] = _thresholds(values.get("thresholds", {}), given, prefix, problems)
@@ -174,15 +175,16 @@ def parse(given: Mapping[str, Any], prefix: str = "gpu_", fleet: bool = False) -
     thresholds = values.pop("thresholds", {})
     timeouts = values.pop("timeouts", {})
     values |= {"timeouts": Timeouts(**timeouts), "chosen_timeouts": tuple(timeouts)}
-    return Settings(**values, thresholds=Thresholds(**thresholds), chosen_thresholds=thresholds)
+    table = Settings if prefix else TaskOptions
+    return table(**values, thresholds=Thresholds(**thresholds), chosen_thresholds=thresholds)
 
 
-def parse_options(module: str, params: Mapping[str, Any]) -> Settings:
+def parse_options(module: str, params: Mapping[str, Any], prefix: str = "") -> Settings:
     """Read a module's options. Its others, such as the credentials, are not settings."""
     given = {name: params.get(name) for name in MODULE_SETTINGS[module]}
     if module == "gpu_host":
         given["mode"] = HOST
-    return parse(given, prefix="", fleet=module == "gpu_fleet")
+    return parse(given, prefix, fleet=module == "gpu_fleet")
 
 
 def accepts(table: type, name: str, value: Any) -> bool:
@@ -193,10 +195,11 @@ def accepts(table: type, name: str, value: Any) -> bool:
 
 def invalid(name: str, summary: str) -> Finding:
     """Return the finding for a setting that is refused. Its fix says what the setting is for."""
-    table, _, key = name.removeprefix("gpu_").rpartition(".")
+    prefix = Settings.prefix if name.startswith(Settings.prefix) else TaskOptions.prefix
+    table, _, key = name.removeprefix(prefix).rpartition(".")
     known = declarations(Timeouts) if table == "timeouts" else declarations(Thresholds) | declarations()
-    meaning = known[key]["description"].replace("`", "") if key in known else "docs/settings.md describes it."
-    return finding("setting-invalid", Subject("setting", name), summary, fix=f"Correct {name}: {meaning}")
+    purpose = meaning(known[key], prefix) if key in known else "docs/settings.md describes it."
+    return finding("setting-invalid", Subject("setting", name), summary, fix=f"Correct {name}: {purpose}")
 
 
 def is_quotable(value: object) -> bool:
@@ -221,7 +224,8 @@ def _read(table: type, given: Mapping[str, Any], prefix: str, problems: list[Fin
             # Where text is expected, even a word may be a password in place of the name of its Secret.
             is_a_choice = "choices" in declared or declared["kind"] in ("int", "bool")
             quoted = refused_value(raw) if is_a_choice else ""
-            problems.append(invalid(prefix + name, f"{prefix}{name} must be {_expectation(declared)}{quoted}."))
+            expected = _expectation(declared, prefix, given)
+            problems.append(invalid(prefix + name, f"{prefix}{name} must be {expected}{quoted}."))
             continue
         if isinstance(declared["kind"], type):
             known = declarations(declared["kind"])
@@ -287,11 +291,13 @@ def _holds_a_mapping(raw: Any) -> bool:
     return isinstance(raw, dict) or (isinstance(raw, list) and any(map(_holds_a_mapping, raw)))
 
 
-def _expectation(declared: Declaration) -> str:
+def _expectation(declared: Declaration, prefix: str, given: Mapping[str, Any]) -> str:
     if "choices" in declared:
         return "one of " + ", ".join(declared["choices"])
     if "between" in declared:
         return "a whole number from {} to {}".format(*declared["between"])
     if "format" in declared:
-        return _FORMATS[declared["format"]][0]
+        # The role has every setting. A module has only its options, and gives them all.
+        logins = [prefix + name for name in _LOGINS.get(declared["format"], ()) if prefix or name in given]
+        return _FORMATS[declared["format"]][0].format(use=f" (use {' or '.join(logins)})" if logins else "")
     return KINDS.get(declared["kind"], "a mapping")

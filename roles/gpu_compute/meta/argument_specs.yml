@@ -731,7 +731,7 @@ argument_specs:
         description: The GPU's extended resource, such as C(nvidia.com/GA102GL_A10), or with DRA its DeviceClass.
           Preflight chooses it when exactly one fits the mode.
         type: str
-      gpu_cards: &gpu_cards
+      gpu_cards:
         description: 'With DRA, the cards to test, as a list or joined by commas. Each is a UUID, a PCI
           address on the host, or C(UUID@ADDRESS). There must be C(gpu_count) of them, on one node. Type:
           list.'
@@ -764,7 +764,7 @@ argument_specs:
           or C(ramp:0:100:600). The numbers are the first percentage, the last one and the period in seconds.
           By default the GPU is always busy.'
         type: str
-      gpu_load_vms: &gpu_load_vms
+      gpu_load_vms:
         description: 'Make a load-only run of this many VMs. They wait for busy GPUs, come back after
           an interruption, and go on until they are removed. Such a run never passes. With 0 the run is
           a test. Type: int.'
@@ -1233,13 +1233,11 @@ argument_specs:
       gpu_results_dir: *gpu_results_dir
       gpu_mode: *gpu_mode
       gpu_device_name: *gpu_device_name
-      gpu_cards: *gpu_cards
       gpu_count: *gpu_count
       gpu_tool: *gpu_tool
       gpu_precision: *gpu_precision
       gpu_profile: *gpu_profile
       gpu_load_shape: *gpu_load_shape
-      gpu_load_vms: *gpu_load_vms
       gpu_memory_percent: *gpu_memory_percent
       gpu_duration: *gpu_duration
       gpu_cycles: *gpu_cycles
@@ -1439,7 +1437,6 @@ argument_specs:
       gpu_ssh_keys: *gpu_ssh_keys
       gpu_vm_patch: *gpu_vm_patch
       gpu_image: *gpu_image
-      gpu_image_pull_secret: *gpu_image_pull_secret
       gpu_disk_registry: *gpu_disk_registry
       gpu_disk_url: *gpu_disk_url
       gpu_disk_pvc: *gpu_disk_pvc

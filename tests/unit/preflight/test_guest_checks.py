@@ -115,7 +115,6 @@ def test_debians_gpu_burn_is_not_advised_for_blackwell(settings, warnings):
     [
         ({"driver_version": "595"}, []),
         ({"driver_version": "580"}, ["combination-unsupported"]),
-        ({"subscription_secret": "rhsm"}, ["setting-invalid"]),
     ],
 )
 def test_a_container_disk_that_cannot_be_built_is_refused(tmp_path, settings, errors):
