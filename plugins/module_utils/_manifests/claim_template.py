@@ -29,7 +29,7 @@ def claim_template(run: Run, settings: Settings, addresses: dict[str, str] | Non
     if device_class not in CLASSES:
         if cards:
             summary = f"Only DRA can ask for a particular card, and {device_class} is a device plugin's."
-            raise FindingsError(invalid("gpu_cards", summary))
+            raise FindingsError(invalid(f"{settings.prefix}cards", summary))
         return None
     # KubeVirt takes exactly one device from each request.
     requests: list[Object] = [
@@ -56,9 +56,10 @@ def _selector(card: CardName, device_class: str, settings: Settings) -> str:
     if card.uuid and device_class != VM_CLASS:
         return f'device.attributes["{DRIVER}"].uuid == "{card.uuid}"'
     if not (card.address and settings.node):
+        prefix = settings.prefix
         summary = (
-            f"To claim {card}, gpu_cards must have its PCI address and gpu_node its node. The gpu_preflight module "
-            "returns both, if it may list nodes and ResourceSlices."
+            f"To claim {card}, {prefix}cards must have its PCI address and {prefix}node its node. "
+            "The gpu_preflight module returns both, if it may list nodes and ResourceSlices."
         )
-        raise FindingsError(invalid("gpu_cards", summary))
+        raise FindingsError(invalid(f"{prefix}cards", summary))
     return f'device.attributes["resource.kubernetes.io"].pciBusID == "{card.address}"'

@@ -113,10 +113,10 @@ def _check_patched(manifest: Object, run: Run, settings: Settings) -> None:
     if (dig(ours, "name"), dig(ours, "command"), dig(manifest, "spec", "restartPolicy")) != (AGENT, _COMMAND, "Never"):
         problem = f"must leave the restartPolicy, and the name and command of the container {AGENT}"
     elif not _keeps_its_gpus(manifest["spec"], dig(ours, "resources"), run, settings):
-        problem = f"must leave the pod {settings.count} of {settings.device_name}, as gpu_count says"
+        problem = f"must leave the pod {settings.count} of {settings.device_name}, as {settings.prefix}count says"
     else:
         return
-    raise FindingsError(invalid("gpu_pod_patch", f"gpu_pod_patch {problem}."))
+    raise FindingsError(invalid(f"{settings.prefix}pod_patch", f"{settings.prefix}pod_patch {problem}."))
 
 
 def _keeps_its_gpus(spec: Object, resources: Object, run: Run, settings: Settings) -> bool:

@@ -45,8 +45,9 @@ def virtual_machine(run: Run, settings: Settings, checked: bool = True) -> Objec
     if attachment := attachment_of(settings.nvswitches):
         vm = _with_nvswitches(vm, attachment)
     elif settings.nvswitches and checked:
-        summary = "gpu_nvswitches must name the resource and its count here. The gpu_preflight module returns them."
-        raise FindingsError(invalid("gpu_nvswitches", summary))
+        name = f"{settings.prefix}nvswitches"
+        summary = f"{name} must name the resource and its count here. The gpu_preflight module returns them."
+        raise FindingsError(invalid(name, summary))
     if checked:
         check_patched(vm, run, settings)
     return vm
@@ -148,9 +149,11 @@ def _disk_source(run: Run, settings: Settings) -> Object:
         return {"sourceRef": {"kind": "DataSource", **reference(settings.disk_datasource)}}
     if settings.disk_pvc:
         return {"source": {"pvc": reference(settings.disk_pvc)}}
+    login = _without_blanks({"secretRef": settings.disk_secret})
+    if settings.disk_url:
+        return {"source": {"http": {"url": settings.disk_url, **login}}}
     image = (settings.disk_registry or settings.stock_image).removeprefix("docker://")
-    kind, url = ("http", settings.disk_url) if settings.disk_url else ("registry", f"docker://{image}")
-    return {"source": {kind: _without_blanks({"url": url, "secretRef": settings.disk_secret})}}
+    return {"source": {"registry": {"url": f"docker://{image}", **login}}}
 
 
 def check_patched(vm: Object, run: Run, settings: Settings) -> None:
@@ -174,14 +177,14 @@ def check_patched(vm: Object, run: Run, settings: Settings) -> None:
     keeps_claims = all(claim in entries(key) for key, own in claims.items() for claim in own)
     secrets = [dig(volume, "cloudInitNoCloud", "secretRef", "name") for volume in entries("volumes")]
     if len(attached) != settings.count or not keeps_claims:
-        problem = f"must leave the VM {settings.count} of {settings.device_name}, as gpu_count says"
+        problem = f"must leave the VM {settings.count} of {settings.device_name}, as {settings.prefix}count says"
     elif run.object_name not in secrets:
         problem = "must not replace the volumes: the cloud-init volume carries the agent"
     elif not dig(devices, "logSerialConsole") or dig(devices, "autoattachSerialConsole") is False:
         problem = "must leave the serial console and its log on: they carry the results"
     else:
         return
-    raise FindingsError(invalid("gpu_vm_patch", f"gpu_vm_patch {problem}."))
+    raise FindingsError(invalid(f"{settings.prefix}vm_patch", f"{settings.prefix}vm_patch {problem}."))
 
 
 def _without_blanks(mapping: Object) -> Object:
