@@ -151,3 +151,40 @@ def test_wait_ends_with_the_load_or_with_its_cause_or_at_its_timeout(lab, user):
     assert user.collect(name="loaded", observe=1)["verdict"] == "pass"
     lab.scenario["disks"]["import_seconds"] = 0
     assert user.collect(name="late", observe=1)["verdict"] == "pass"
+
+
+def test_a_refusal_names_the_roles_variable_and_then_a_later_tasks_option(lab, user):
+    role = {"ansible.builtin.include_role": {"name": "gpuproof.core.gpu_compute", "tasks_from": "collect"}}
+    tasks = [
+        {"block": [{**role, "vars": {"gpu_quarantine": True}}], "rescue": [expect("true")]},
+        {"gpuproof.core.gpu_collect": {"quarantine": True}, "register": "collected", "ignore_errors": True},
+        {"gpuproof.core.gpu_golden_image": {"disk_pvc": "rhel9"}, "register": "built", "ignore_errors": True},
+        expect("collected.msg.startswith('quarantine is for fleets, and fleet_id names none.')"),
+        expect("'Use the gpu_prepare module' in built.msg"),
+    ]
+
+    played = user.play_tasks(tasks)
+
+    assert played.status == 0
+    assert "gpu_quarantine is for fleets, and gpu_fleet_id names none." in told(found(played.result, "setting-invalid"))
+
+
+@pytest.mark.parametrize(
+    ("playbook", "settings", "words"),
+    [
+        ("gpu_analyze", {}, "gpu_logs must name a file"),
+        ("gpu_golden_image", {"disk_pvc": "rhel9"}, "Add -e gpu_golden_datasource=NAME"),
+        ("gpu_golden_image", {"golden_datasource": "golden", "mode": "container"}, "gpu_mode=container has no VM"),
+    ],
+)
+def test_the_role_refuses_what_its_module_could_not_word(lab, user, playbook, settings, words):
+    played = user.play(playbook, **settings)
+
+    assert played.status != 0
+    assert words in played.output
+
+
+def test_the_role_removes_a_golden_image_whatever_the_mode(lab, user):
+    played = user.play("gpu_golden_image", golden_datasource="golden", golden_state="absent", mode="container")
+
+    assert played.status == 0

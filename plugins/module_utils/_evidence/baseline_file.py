@@ -23,9 +23,9 @@ LARGEST = 64 * MIB
 T = TypeVar("T")
 
 
-def read(named: str | None) -> Object | None:
+def read(named: str | None, prefix: str = Settings.prefix) -> Object | None:
     """Return the baseline of a run, if one is named."""
-    return read_result(named, "gpu_baseline", baseline.from_result) if named else None
+    return read_result(named, f"{prefix}baseline", baseline.from_result) if named else None
 
 
 def read_result(named: str, variable: str, extract: Callable[[Result], T]) -> T:
@@ -52,7 +52,7 @@ def read_result(named: str, variable: str, extract: Callable[[Result], T]) -> T:
 
 def for_launch(settings: Settings) -> Object | None:
     """Return the baseline of a run that is about to be launched."""
-    found = read(settings.baseline)
+    found = read(settings.baseline, settings.prefix)
     if found:
         refuse_if_unlike(found, settings)
     return found

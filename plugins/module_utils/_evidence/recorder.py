@@ -40,7 +40,7 @@ class EvidenceRecorder:
         self.surroundings = self.folder.surroundings(self.boot)
         self._observe = settings.observe
         self._accepts_unfinished = settings.if_unfinished == "accept"
-        self._baseline = baseline_file.read(settings.baseline) or run.baseline
+        self._baseline = baseline_file.read(settings.baseline, settings.prefix) or run.baseline
 
     def add(self, lines: list[str], save: bool = True) -> None:
         """Take the lines of a live read, each with the time that it was logged in front."""

@@ -56,7 +56,7 @@ def make(snapshot: Snapshot, settings: Settings, retest: Retest | None = None) -
         plan.peers = retest.peers
         plan.earlier_nodes = retest.earlier_nodes
     plan.isolation = settings.isolation
-    names = _names(plan)
+    names = _names(plan, settings.prefix)
     # What is expected of the nodes that the user has chosen is expected of each, whatever it is set up for.
     is_required = bool(named or (settings.node_selector and (settings.expected_gpus or settings.expected_model)))
     for name in chosen:
@@ -75,8 +75,8 @@ def make(snapshot: Snapshot, settings: Settings, retest: Retest | None = None) -
         )
     widest = max((len(wave) for node in plan.nodes for wave in node.waves), default=0)
     if widest > settings.fleet_parallel:
-        summary = f"The runs of one node must overlap, so gpu_fleet_parallel must be at least {widest}."
-        raise FindingsError(invalid("gpu_fleet_parallel", summary))
+        limit = f"{settings.prefix}fleet_parallel"
+        raise FindingsError(invalid(limit, f"The runs of one node must overlap, so {limit} must be at least {widest}."))
     plan.runs_within_quota = _runs_within_quota(snapshot, settings, plan)
     return plan
 
@@ -122,7 +122,7 @@ def _gpus(snapshot: Snapshot, settings: Settings) -> list[Device]:
     return list(known.values())
 
 
-def _names(plan: Plan) -> Iterator[tuple[str, str]]:
+def _names(plan: Plan, prefix: str) -> Iterator[tuple[str, str]]:
     """The ids and names of the runs. Ids of one second would collide if each were drawn by itself."""
     date = plan.id[:-4]
     tag = plan.id[-4:]
@@ -130,7 +130,7 @@ def _names(plan: Plan) -> Iterator[tuple[str, str]]:
     tags = (f"{(first + offset) % 0x10000:04x}" for offset in range(MOST_RUNS + 1))
     for number, own in enumerate((own for own in tags if own != tag), 1):
         yield date + own, f"{plan.name[:45].rstrip('-')}-{tag}-{number}"
-    raise FindingsError(invalid("gpu_nodes", f"A fleet has at most {MOST_RUNS} runs. Choose fewer nodes."))
+    raise FindingsError(invalid(f"{prefix}nodes", f"A fleet has at most {MOST_RUNS} runs. Choose fewer nodes."))
 
 
 def _absent(name: str) -> NodePlan:

@@ -55,6 +55,7 @@ def from_result(document: Result, settings: Settings, has_baseline: bool) -> Ret
     The result may be that of a retest, which hands on what it knew of the fleets before it.
     """
     run = document["run"]
+    prefix = settings.prefix
     if document["kind"] != "fleet":
         raise ValueError(f"it is the result of a {document['kind']}, and not of a fleet")
     if not document["nodes"]:
@@ -64,13 +65,13 @@ def from_result(document: Result, settings: Settings, has_baseline: bool) -> Ret
     named = settings.nodes or list(filter(None, [settings.node]))
     nodes = [node["name"] for node in document["nodes"] if is_due(node) and (not named or node["name"] in named)]
     if not nodes:
-        raise ValueError("none of gpu_nodes is left to retest in it" if named else "every node has passed in it")
+        raise ValueError(f"none of {prefix}nodes is left to retest in it" if named else "every node has passed in it")
     if run["mode"] != settings.mode:
-        raise ValueError(f"it is of gpu_mode={run['mode']}")
+        raise ValueError(f"it is of {prefix}mode={run['mode']}")
     asked = asdict(settings) | settings.thresholds.to_dict() | {"baseline": has_baseline}
     asked |= {"tool": run["tool"]} if run["tool"] == settings.fallback_tool else {}
     compared = [name for name in speed_settings(run["tool"]) if name != "load_shape"]  # a retest is always flat
-    unlike = [f"gpu_{name}={run.get(name)}" for name in compared if run.get(name) != asked[name]]
+    unlike = [f"{prefix}{name}={run.get(name)}" for name in compared if run.get(name) != asked[name]]
     was_shaped = bool(run["load_shape"])
     handed_on = handed_on_by(document)
     had_cards_together = handed_on.get("settings", {}).get("fleet_per") != "gpu"
@@ -80,9 +81,9 @@ def from_result(document: Result, settings: Settings, has_baseline: bool) -> Ret
             if was_shaped and fault in SEEN_BESIDE_OTHERS:
                 raise ValueError(
                     f"{node} had {fault} under a shape, which leaves a retest nothing to compare with. "
-                    "Run the whole fleet again without gpu_load_shape"
+                    f"Run the whole fleet again without {prefix}load_shape"
                 )
-            if needed := _lacking(fault, asked, unlike, had_cards_together):
+            if needed := _lacking(fault, asked, unlike, had_cards_together, prefix):
                 raise ValueError(f"{node} had {fault}, which only a retest with {needed} can find")
     good = [gpu for gpu in document["gpus"] if gpu["verdict"] == PASS and gpu["node"] not in nodes]
     peers = _peers([*map(result.gpu_from_stored, handed_on["peers"]), *good])
@@ -97,12 +98,12 @@ def lost_gpus(node: NodePlan, earlier: Object) -> Iterator[Finding]:
         yield finding("gpus-untested", Subject("node", node.name), summary, fix=fix)
 
 
-def _lacking(fault: str, asked: Object, unlike: list[str], had_cards_together: bool) -> str:
+def _lacking(fault: str, asked: Object, unlike: list[str], had_cards_together: bool, prefix: str) -> str:
     """Return the setting without which the fault could not show again, or nothing."""
     if fault in _NEEDS_A_SETTING and not asked[_NEEDS_A_SETTING[fault]]:
-        return f"gpu_{_NEEDS_A_SETTING[fault]}"
+        return prefix + _NEEDS_A_SETTING[fault]
     if fault in SEEN_BETWEEN_CARDS and asked["fleet_per"] != "node" and had_cards_together:
-        return "gpu_fleet_per=node"
+        return f"{prefix}fleet_per=node"
     return unlike[0] if unlike and fault in (*SEEN_BESIDE_OTHERS, *SEEN_IN_COPIES) else ""
 
 

@@ -39,7 +39,8 @@ def collect(
     if settings.fleet_id:
         return fleet_collection.collect(cluster, settings, say)
     if settings.quarantine:
-        raise FindingsError(invalid("gpu_quarantine", "gpu_quarantine is for fleets, and gpu_fleet_id names none."))
+        name = f"{settings.prefix}quarantine"
+        raise FindingsError(invalid(name, f"{name} is for fleets, and {settings.prefix}fleet_id names none."))
     namespace = namespace_of(cluster, settings)
     if vms := load_vms.members(cluster, namespace, settings.name):
         return load_collection.collect(cluster, vms, settings, say, finish or settings.if_unfinished == "wait")

@@ -93,7 +93,7 @@ def _plan(cluster: Cluster, settings: Settings, has_fleet_baseline: bool) -> Pla
     again = None
     if settings.retest:
         extract = partial(retest.from_result, settings=settings, has_baseline=bool(of_a_run) or has_fleet_baseline)
-        again = baseline_file.read_result(settings.retest, "gpu_retest", extract)
+        again = baseline_file.read_result(settings.retest, f"{settings.prefix}retest", extract)
     plan = planning.make(gather_snapshot(cluster, settings, True), settings, again)
     plan.baseline = of_a_run
     plan.has_fleet_baseline = has_fleet_baseline
@@ -104,14 +104,15 @@ def _refuse_unless_all_can_start(plan: Plan, settings: Settings) -> None:
     """Nobody would be there to start a run that has to wait for another."""
     runs = sum(len(node.members) for node in plan.nodes)
     if any(len(node.waves) > 1 for node in plan.nodes):
-        obstacle = "gpu_isolation runs its VMs one after another"
+        obstacle = f"{settings.prefix}isolation runs its VMs one after another"
     elif runs > settings.fleet_parallel:
-        obstacle = f"gpu_fleet_parallel is {settings.fleet_parallel}"
+        obstacle = f"{settings.prefix}fleet_parallel is {settings.fleet_parallel}"
     elif plan.runs_within_quota is not None and runs > plan.runs_within_quota:
         obstacle = f"the namespace's quotas admit {plan.runs_within_quota}"
     else:
         return
-    raise FindingsError(invalid("gpu_wait", f"With gpu_wait=false all {runs} runs must start at once, and {obstacle}."))
+    name = f"{settings.prefix}wait"
+    raise FindingsError(invalid(name, f"With {name}=false all {runs} runs must start at once, and {obstacle}."))
 
 
 def _own(cluster: Cluster, settings: Settings) -> FleetStore:

@@ -29,7 +29,8 @@ def take_fleet_baseline(settings: Settings) -> tuple[Settings, Object | None]:
     def if_of_a_fleet(document: Result) -> Object | None:
         return fleet_baseline.from_result(document) if document["kind"] == "fleet" else None
 
-    found = baseline_file.read_result(settings.baseline, "gpu_baseline", if_of_a_fleet) if settings.baseline else None
+    name = f"{settings.prefix}baseline"
+    found = baseline_file.read_result(settings.baseline, name, if_of_a_fleet) if settings.baseline else None
     return replace(settings, baseline=None) if found else settings, found
 
 

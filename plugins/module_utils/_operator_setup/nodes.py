@@ -43,7 +43,7 @@ def new_labels(snapshot: Snapshot, settings: Settings) -> dict[str, Labels]:
     """Return the labels to add, for each named node that lacks some."""
     nodes = {node.name: node for node in snapshot.nodes or []}
     if unknown := [name for name in settings.nodes if name not in nodes]:
-        raise FindingsError(*(_unknown(name, list(nodes)) for name in unknown))
+        raise FindingsError(*(_unknown(name, list(nodes), settings.prefix) for name in unknown))
     wanted = {WORKLOAD: WORKLOAD_OF[settings.mode]}
     if settings.mode == VGPU and settings.vgpu_config:
         wanted[VGPU_CONFIG] = settings.vgpu_config
@@ -144,6 +144,6 @@ def _in_use(move: Move, held: list[str], settings: Settings) -> Finding:
     return finding("gpus-in-use", node.subject, f"{move}, and its GPUs are in use. Nothing was changed.", held, fix)
 
 
-def _unknown(name: str, names: list[str]) -> Finding:
+def _unknown(name: str, names: list[str], prefix: str) -> Finding:
     hint = "".join(f" Did you mean {meant}?" for meant in difflib.get_close_matches(name, names, n=1))
-    return invalid("gpu_nodes", f"gpu_nodes names {name}, and the cluster has no such node.{hint}")
+    return invalid(f"{prefix}nodes", f"{prefix}nodes names {name}, and the cluster has no such node.{hint}")

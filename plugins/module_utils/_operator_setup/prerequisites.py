@@ -20,13 +20,18 @@ _OPTIONAL = ("vfioManager", "vgpuDeviceManager", "sandboxDevicePlugin")
 
 
 def check_settings(settings: Settings) -> None:
-    stray = [f"gpu_{name}" for name in _FOR_VGPU if getattr(settings, name) and settings.mode != VGPU]
-    problems = [invalid(name, f"{name} needs gpu_mode=vgpu.") for name in stray]
+    prefix = settings.prefix
+    stray = [prefix + name for name in _FOR_VGPU if getattr(settings, name) and settings.mode != VGPU]
+    problems = [invalid(name, f"{name} needs {prefix}mode=vgpu.") for name in stray]
     if settings.vgpu_config and not settings.nodes:
-        problems.append(invalid("gpu_vgpu_config", "gpu_vgpu_config is for the nodes in gpu_nodes, which is empty."))
+        summary = f"{prefix}vgpu_config is for the nodes in {prefix}nodes, which is empty."
+        problems.append(invalid(f"{prefix}vgpu_config", summary))
     if settings.vgpu_manager_image and settings.host_driver:
-        summary = "gpu_host_driver says that the nodes have the vGPU Manager, and gpu_vgpu_manager_image installs one."
-        problems.append(invalid("gpu_host_driver", summary))
+        summary = (
+            f"{prefix}host_driver says that the nodes have the vGPU Manager, "
+            f"and {prefix}vgpu_manager_image installs one."
+        )
+        problems.append(invalid(f"{prefix}host_driver", summary))
     if problems:
         raise FindingsError(*problems)
 
@@ -85,7 +90,8 @@ def _nodes(then: Snapshot, policy: Object, settings: Settings) -> list[Finding]:
     modes = {devices.labelled_mode(node, sandbox) for node in gpu_nodes or then.nodes or []}
     if labels_count and settings.mode not in modes:
         hint = f" These have GPUs: {', '.join(node.name for node in gpu_nodes)}" if gpu_nodes else ""
-        return [invalid("gpu_nodes", f"No node is labelled for {settings.mode}, and gpu_nodes names none.{hint}")]
+        name = f"{settings.prefix}nodes"
+        return [invalid(name, f"No node is labelled for {settings.mode}, and {name} names none.{hint}")]
     return [
         finding(
             "operand-missing",

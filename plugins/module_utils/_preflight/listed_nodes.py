@@ -17,9 +17,11 @@ CLEARS_BY_ITSELF = {"gpus-busy", "quota-in-use"}
 def pinned(settings: Settings) -> Settings:
     """Return the settings with gpu_node set if gpu_nodes leaves no choice. Refuse a gpu_node that is not listed."""
     if settings.node and settings.nodes and settings.node not in settings.nodes:
-        summary = f"gpu_node is {settings.node}, which is not one of gpu_nodes."
-        fix = "Add the node to gpu_nodes, or leave one of the two out."
-        raise FindingsError(finding("setting-invalid", Subject("setting", "gpu_node"), summary, settings.nodes, fix))
+        prefix = settings.prefix
+        summary = f"{prefix}node is {settings.node}, which is not one of {prefix}nodes."
+        fix = f"Add the node to {prefix}nodes, or leave one of the two out."
+        subject = Subject("setting", f"{prefix}node")
+        raise FindingsError(finding("setting-invalid", subject, summary, settings.nodes, fix))
     return replace(settings, node=settings.nodes[0]) if len(settings.nodes) == 1 else settings
 
 
