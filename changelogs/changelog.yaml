@@ -124,6 +124,8 @@ releases:
         - gpu_setup - from HyperConverged 1.19, use its field for vGPUs in place of
           the deprecated feature gate.
       minor_changes:
+        - A module that refuses a setting names its own option, and not the role's
+          ``gpu_`` variable.
         - A VM that cannot get gpu-burn runs the built-in burner, unless ``gpu_tool``
           is set. Set ``gpu_tool=gpu-burn`` to have such a run fail, as it used to.
         - A failed module's message says how to write a setting as one of its options.
